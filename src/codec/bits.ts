@@ -1,0 +1,137 @@
+/**
+ * Bit streams, least significant bit first.
+ *
+ *   unary(n)    n zeros, then a one
+ *   gamma(n)    for n ≥ 1: unary(width), then the `width` bits below n's top bit
+ *   rice(n, k)  unary(n >> k), then the low k bits
+ *
+ * Readers load 32 bits at a time, so a stream is followed by `BIT_PADDING` bytes.
+ * Reading past the end throws a RangeError.
+ */
+export const BIT_PADDING = 4;
+
+/** The bits that one unaligned 32-bit load always holds. */
+const WINDOW = 24;
+const WINDOW_MASK = 0xffffff;
+
+/** The Rice parameter for `count` sorted values spread over `range`. */
+export function riceParameter(range: number, count: number): number {
+  return Math.min(WINDOW, 31 - Math.clz32((range / (count + 1)) | 1));
+}
+
+export class BitWriter {
+  position = 0;
+  private bytes = new Uint8Array(1 << 12);
+  private view = new DataView(this.bytes.buffer);
+
+  /** Writes `width` ≤ 24 bits. */
+  write(value: number, width: number): void {
+    const at = this.position >>> 3;
+    if (at + 8 > this.bytes.length) this.grow(at);
+    this.view.setInt32(at, this.bytes[at] | (value << (this.position & 7)), true);
+    this.position += width;
+  }
+
+  unary(value: number): void {
+    this.position += value;
+    this.write(1, 1);
+  }
+
+  gamma(value: number): void {
+    const width = 31 - Math.clz32(value);
+    this.unary(width);
+    const low = Math.min(width, WINDOW);
+    this.write(value & ((1 << low) - 1), low);
+    if (width > low) this.write((value ^ (1 << width)) >>> low, width - low);
+  }
+
+  rice(value: number, k: number): void {
+    this.position += value >>> k;
+    this.write(((value & ((1 << k) - 1)) << 1) | 1, k + 1);
+  }
+
+  /** Appends the reader's next `length` bits. */
+  copy(reader: BitReader, length: number): void {
+    let left = length;
+    for (; left > WINDOW; left -= WINDOW) this.write(reader.read(WINDOW), WINDOW);
+    this.write(reader.read(left), left);
+  }
+
+  finish(): Uint8Array {
+    this.write(0, 0);
+    return this.bytes.slice(0, ((this.position + 7) >>> 3) + BIT_PADDING);
+  }
+
+  private grow(at: number): void {
+    const larger = new Uint8Array(at * 2 + 16);
+    larger.set(this.bytes);
+    this.bytes = larger;
+    this.view = new DataView(larger.buffer);
+  }
+}
+
+export class BitReader {
+  position: number;
+  private readonly view: DataView;
+
+  constructor(bytes: Uint8Array, position = 0) {
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.position = position;
+  }
+
+  /** Reads `width` ≤ 24 bits. */
+  read(width: number): number {
+    const value = this.peek() & ((1 << width) - 1);
+    this.position += width;
+    return value;
+  }
+
+  unary(): number {
+    const start = this.position;
+    let window = this.peek();
+    while (window === 0) {
+      this.position += WINDOW;
+      window = this.peek();
+    }
+    this.position += 32 - Math.clz32(window & -window);
+    return this.position - start - 1;
+  }
+
+  gamma(): number {
+    const width = this.unary();
+    if (width <= WINDOW) return (1 << width) | this.read(width);
+    if (width > 30) throw new RangeError("Gamma code too wide");
+    return (1 << width) | this.read(WINDOW) | (this.read(width - WINDOW) << WINDOW);
+  }
+
+  rice(k: number): number {
+    return (this.unary() << k) | this.read(k);
+  }
+
+  /** Passes `count` unary codes by counting ones, a window at a time. */
+  skipUnary(count: number): void {
+    let left = count;
+    while (left > 0) {
+      let window = this.peek();
+      const ones = countOnes(window);
+      if (ones < left) {
+        left -= ones;
+        this.position += WINDOW;
+        continue;
+      }
+      for (; left > 1; left--) window &= window - 1;
+      this.position += 32 - Math.clz32(window & -window);
+      return;
+    }
+  }
+
+  private peek(): number {
+    return (this.view.getInt32(this.position >>> 3, true) >>> (this.position & 7)) & WINDOW_MASK;
+  }
+}
+
+export function countOnes(bits: number): number {
+  const pairs = bits - ((bits >>> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}

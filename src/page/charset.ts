@@ -1,0 +1,37 @@
+import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
+import { utf8toString } from "@exodus/bytes/utf8.js";
+import sniffHtmlEncoding from "html-encoding-sniffer";
+
+/** Enough for the detector to be sure, and a bound on its time. */
+const DETECTOR_BYTES = 200_000;
+
+/** Text from a file that is UTF-8 unless a byte order mark says otherwise. */
+export function decodeFile(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes, "utf-8");
+}
+
+/** Text from a page, by its byte order mark, its header, its own declaration, and then the detector. */
+export async function decodePage(bytes: Uint8Array, contentType: string, markup: boolean): Promise<string> {
+  const declared = declaredEncoding(bytes, /charset\s*=\s*["']?([^\s;"']+)/i.exec(contentType)?.[1], markup);
+  if (declared) return legacyHookDecode(bytes, declared);
+  try {
+    return utf8toString(bytes);
+  } catch {
+    // The detector holds a megabyte of models, so it is loaded only for undeclared text that is not UTF-8.
+    const { detect } = await import("jschardet");
+    return legacyHookDecode(bytes, standardName(detect(bytes.subarray(0, DETECTOR_BYTES)).encoding ?? ""));
+  }
+}
+
+function declaredEncoding(bytes: Uint8Array, label: string | undefined, markup: boolean): string | null {
+  const outside = getBOMEncoding(bytes) ?? normalizeEncoding(label ?? "");
+  if (outside || !markup) return outside;
+  const xml = /^\s*<\?xml[^>]*encoding\s*=\s*["']([\w-]+)/.exec(String.fromCharCode(...bytes.subarray(0, 100)));
+  return sniffHtmlEncoding(bytes, { defaultEncoding: "" }) || normalizeEncoding(xml?.[1] ?? "");
+}
+
+/** The detector names some encodings as Python does. */
+function standardName(name: string): string {
+  const windows: Record<string, string> = { cp932: "shift_jis", cp949: "euc-kr", cp950: "big5", maccyrillic: "x-mac-cyrillic" };
+  return normalizeEncoding(windows[name.toLowerCase()] ?? name) ?? "windows-1252";
+}

@@ -1,0 +1,28 @@
+import { cleanLine, type Draft, emptyDraft } from "./draft.ts";
+import { appendBlock, BlockKind, DAY_MS, makeBlock } from "./page.ts";
+
+export interface PdfText {
+  title: string;
+  /** Milliseconds since 1970, or 0. */
+  modified: number;
+  /** One string for each sheet, with a line end after each line. */
+  sheets: string[];
+}
+
+/** Runs the PDF library somewhere that can be stopped, since a broken file can keep it busy for ever. */
+export type PdfExtractor = (bytes: Uint8Array) => Promise<PdfText>;
+
+/** Each sheet becomes a section whose id, `page=N`, is the fragment that PDF viewers open. */
+export function readPdf({ title, modified, sheets }: PdfText): Draft {
+  const draft = emptyDraft("pdf");
+  draft.title = cleanLine(title) || cleanLine(sheets[0]?.trim().split("\n", 1)[0] ?? "").slice(0, 120);
+  draft.day = Math.max(0, Math.floor(modified / DAY_MS));
+  for (const [index, sheet] of sheets.entries()) {
+    const joined = sheet.replace(/(?<=\p{Ll})-\n(?=\p{Ll})/gu, "");
+    const paragraphs = joined.split(/(?<=[.!?:。])\n/).map(cleanLine).filter((paragraph) => paragraph !== "");
+    if (paragraphs.length === 0) continue;
+    draft.body.push({ ...makeBlock(BlockKind.heading, `p. ${index + 1}`, 6), ids: [`page=${index + 1}`] });
+    for (const paragraph of paragraphs) appendBlock(draft.body, makeBlock(BlockKind.paragraph, paragraph));
+  }
+  return draft;
+}

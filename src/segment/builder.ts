@@ -1,0 +1,91 @@
+import { fingerprint } from "../codec/hash.ts";
+import { type Block, BlockKind, isIndexed, PAGE_TYPES, type Page } from "../page/page.ts";
+import { joinSections } from "../storage/sections.ts";
+import { Lexicon } from "../text/lexicon.ts";
+import { keyOf } from "../url/identity.ts";
+import type { DictionaryWriter } from "./dictionary.ts";
+import { type Doc, writeDocs } from "./docs.ts";
+import { type BuiltSegment, SECTIONS } from "./format.ts";
+import { Inverter } from "./inverter.ts";
+import { LinksWriter } from "./links.ts";
+import type { PostingsWriter } from "./postings.ts";
+import { type ChunkSize, StoreWriter } from "./stored.ts";
+
+/** Turns pages into one segment. */
+export class SegmentBuilder {
+  private readonly docs: Doc[] = [];
+  private readonly inverter: Inverter;
+  private readonly store = new StoreWriter();
+  private readonly links = new LinksWriter();
+
+  constructor(lexicon = new Lexicon()) {
+    this.inverter = new Inverter(lexicon);
+  }
+
+  add(page: Page, checksum: number, fetchedAt: number): void {
+    this.store.add(page.blocks);
+    this.links.add(page.links);
+    const { url, title, language, day, canonical } = page;
+    this.docs.push({
+      url,
+      title,
+      language,
+      day,
+      canonical,
+      checksum,
+      key: keyOf(url),
+      type: PAGE_TYPES.indexOf(page.type),
+      fetched: Math.floor(fetchedAt / 1000),
+      blocks: page.blocks.length,
+      textBytes: textBytesOf(page.blocks),
+      headline: headlineOf(page),
+      ...this.inverter.add(page),
+    });
+  }
+
+  finish(): BuiltSegment {
+    const content = this.store.finish();
+    const stores = [{ content, chunks: this.store.chunks }];
+    return assembleSegment({ ...this.inverter.finish(), docs: this.docs, outlines: this.inverter.outlines.finish(), links: this.links, stores });
+  }
+}
+
+export interface SegmentParts {
+  docs: readonly Doc[];
+  dictionary: DictionaryWriter;
+  writer: PostingsWriter;
+  outlines: Uint8Array;
+  links: LinksWriter;
+  stores: { content: BuiltSegment["stores"][number]; chunks: readonly ChunkSize[] }[];
+}
+
+export function assembleSegment({ docs, dictionary, writer, outlines, links, stores }: SegmentParts): BuiltSegment {
+  const file = joinSections(SECTIONS, {
+    ...writeDocs(docs, dictionary.stemmers, stores.map((store) => store.chunks)),
+    ...dictionary.finish(),
+    postings: writer.postings.finish(),
+    positions: writer.positions.finish(),
+    outlines,
+    links: links.finish(),
+  });
+  return { ...file, stores: stores.map((store) => store.content), pages: docs.length };
+}
+
+const encoder = new TextEncoder();
+const scratch = new Uint8Array(1 << 16);
+
+/** The UTF-8 length of the indexed blocks, with a line end between each two. */
+function textBytesOf(blocks: readonly Block[]): number {
+  let bytes = -1;
+  for (const block of blocks) {
+    if (!isIndexed(block)) continue;
+    bytes += 1 + (/[^\0-\x7f]/.test(block.text) ? encoder.encodeInto(block.text, scratch).written : block.text.length);
+  }
+  return bytes;
+}
+
+/** Section numbers shift between versions of a manual, so they do not count. */
+function headlineOf(page: Page): number {
+  const text = page.blocks.find((block) => block.kind === BlockKind.heading)?.text ?? page.title;
+  return fingerprint(text.replace(/^[\d.\s]+/, "").toLowerCase()) % 2 ** 28;
+}

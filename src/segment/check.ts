@@ -1,0 +1,72 @@
+import { BitReader } from "../codec/bits.ts";
+import { corrupt, decoding } from "../errors.ts";
+import { BlockKind, PAGE_TYPES } from "../page/page.ts";
+import type { Files } from "../storage/files.ts";
+import { parseUrl } from "../url/address.ts";
+import { keyOf } from "../url/identity.ts";
+import type { SegmentRecord } from "./format.ts";
+import { GROUP, postingsSize, readPositions, readPostings, skipPositions } from "./postings.ts";
+import { liveNumbers, SegmentReader } from "./reader.ts";
+import { ZONE_MASKS } from "./zones.ts";
+
+/**
+ * `structure` proves that the segment can be merged and its lists read; `whole` also decodes
+ * every position, outline and stored page.
+ */
+export type CheckDepth = "structure" | "whole";
+
+/** Throws an error that names the first fault in the segment. */
+export function checkSegment(files: Files, record: SegmentRecord, depth: CheckDepth): Promise<void> {
+  return decoding(`segment ${record.file}`, async () => {
+    const reader = await SegmentReader.open(files, record);
+    const expect = (holds: boolean, what: string): void => {
+      if (!holds) throw corrupt(`in segment ${record.file}, ${what}`);
+    };
+    expect(record.sections.reduce((sum, size) => sum + size, 0) === record.size, "the sections do not fill the file");
+    expect(new Set(record.deleted).size === record.deleted.length, "a page is deleted twice");
+    expect(reader.outlineStarts[record.pages] <= reader.sections.outlines.size, "the outlines overrun their section");
+    for (const [n, chunks] of reader.table.stores.entries()) {
+      expect(chunks.reduce((sum, chunk) => sum + chunk.bytes, 0) === record.stores[n].size, "the chunks do not fill their file");
+    }
+    for (const doc of await reader.docs()) {
+      const url = parseUrl(doc.url);
+      expect(url !== undefined && keyOf(url) === doc.key, "a URL does not match its key");
+      expect(doc.type < PAGE_TYPES.length && doc.blocks > 0 && doc.day < 100_000, "a page's facts are impossible");
+    }
+    await reader.links();
+    await checkTerms(reader, depth, expect);
+    if (depth === "whole") await checkPages(reader, expect);
+  });
+}
+
+type Expect = (holds: boolean, what: string) => void;
+
+async function checkTerms(reader: SegmentReader, depth: CheckDepth, expect: Expect): Promise<void> {
+  const { count: pages, range } = reader.table;
+  const [postingBytes, positionBytes] = await Promise.all([reader.sections.postings.read(), reader.sections.positions.read()]);
+  const postings = new BitReader(postingBytes);
+  const positions = new BitReader(positionBytes);
+  const columns = new Int32Array(postingsSize(pages));
+  let lastKey = "";
+  await (await reader.dictionary()).each("", ({ key, count, postingsTo, positionsFrom, positionsTo }) => {
+    expect(key > lastKey && count <= pages, "the dictionary is out of order");
+    lastKey = key;
+    if (count > 0) readPostings(postings, count, pages, columns);
+    for (let i = 0; i < count; i++) {
+      const page = columns[i];
+      const onTrack = i % GROUP !== 0 || positions.position === positionsFrom + columns[count * 3 + i / GROUP];
+      expect(onTrack && (i === 0 ? page >= 0 : page > columns[i - 1]) && columns[count * 2 + i] < ZONE_MASKS, "a posting is impossible");
+      if (depth === "structure") skipPositions(positions, columns[count + i], range[page]);
+      else expect((readPositions(positions, columns[count + i], range[page]).at(-1) ?? 0) < range[page], "a position lies past its page");
+    }
+    expect(postings.position === postingsTo && positions.position === positionsTo, "a list does not end where the dictionary says");
+  });
+}
+
+async function checkPages(reader: SegmentReader, expect: Expect): Promise<void> {
+  for await (const [page, blocks] of reader.eachPage(liveNumbers({ pages: reader.table.count, deleted: [] }))) {
+    expect(blocks[0].kind === BlockKind.title, "a stored page has no title block");
+    expect(blocks.every((block) => block.spans.every((span) => span.to <= block.text.length)), "a span leaves its block");
+    expect((await reader.outline(page)).blocks.length === blocks.length + 1, "an outline does not fit its page");
+  }
+}

@@ -1,0 +1,186 @@
+/**
+ * A sorted, prefix-coded dictionary in compressed blocks, of which only a small index stays in memory.
+ *
+ *   index  zstd(texts: each block's first key; for each block: varint bytes, bits of postings, bits of positions)
+ *   block  zstd(varint count; five columns of varints: length shared with the last key, length of the rest,
+ *               documents, bits of postings, bits of positions; text: the rests, joined)
+ *
+ * Terms are filed under their stems, so a form that is spelt unlike its stem (went, málaga) cannot be found
+ * by its own letters. It gets a second, empty entry, a pointer: its folded form, U+0001, and its key.
+ */
+import { lastAtMost, startsOf } from "../codec/arrays.ts";
+import { ByteReader, ByteWriter } from "../codec/bytes.ts";
+import { compress, decompress } from "../codec/compression.ts";
+import type { Section } from "../storage/sections.ts";
+import { fold } from "../text/forms.ts";
+import { parseTerm } from "../text/terms.ts";
+
+export const POINTER = "\u0001";
+const BLOCK_ENTRIES = 192;
+
+export interface Entry {
+  key: string;
+  /** Postings in the list, those of deleted pages included; 0 for a pointer. */
+  count: number;
+  /** Where the term's lists lie in the two bit streams. */
+  postingsFrom: number;
+  postingsTo: number;
+  positionsFrom: number;
+  positionsTo: number;
+}
+
+export class DictionaryWriter {
+  private readonly tags = new Map<number, string>();
+  private readonly entries: Entry[] = [];
+  private readonly pointers: string[] = [];
+
+  /** Keys come in order, each with the ends of its lists. */
+  add(key: string, count: number, postingsTo: number, positionsTo: number): void {
+    const last = this.entries.at(-1);
+    const postingsFrom = last?.postingsTo ?? 0;
+    this.entries.push({ key, count, postingsFrom, postingsTo, positionsFrom: last?.positionsTo ?? 0, positionsTo });
+    const tag = key.charCodeAt(key.indexOf("\0") + 1);
+    if (!this.tags.has(tag)) this.tags.set(tag, parseTerm(key).language);
+    if (!/[=\u0080-\uffff]/.test(key)) return;
+    const { stem, form } = parseTerm(key);
+    const folded = fold(form);
+    if (folded !== form || !folded.startsWith(stem)) this.pointers.push(folded + POINTER + key);
+  }
+
+  /** The languages whose stemmers filed the keys. */
+  get stemmers(): string[] {
+    return [...new Set(this.tags.values())].sort();
+  }
+
+  finish(): { dictionaryIndex: Uint8Array; dictionary: Uint8Array } {
+    const entries = this.withPointers();
+    const blocks = new ByteWriter();
+    const firstKeys: string[] = [];
+    const sizes: number[] = [];
+    for (let from = 0; from < entries.length; from += BLOCK_ENTRIES) {
+      const block = entries.slice(from, from + BLOCK_ENTRIES);
+      const bytes = compress(encodeBlock(block));
+      blocks.raw(bytes);
+      firstKeys.push(block[0].key);
+      sizes.push(
+        bytes.length,
+        block.reduce((sum, entry) => sum + entry.postingsTo - entry.postingsFrom, 0),
+        block.reduce((sum, entry) => sum + entry.positionsTo - entry.positionsFrom, 0),
+      );
+    }
+    const index = new ByteWriter();
+    // Keys hold NUL, which parts the strings of `texts`; no key holds a line end.
+    index.texts(firstKeys.map((key) => key.replace("\0", "\n")));
+    index.varints(sizes);
+    return { dictionaryIndex: compress(index.finish()), dictionary: blocks.finish() };
+  }
+
+  private withPointers(): Entry[] {
+    const pointers = this.pointers.toSorted();
+    const all: Entry[] = [];
+    let next = 0;
+    const addPointer = (): void => {
+      all.push({ key: pointers[next++], count: 0, postingsFrom: 0, postingsTo: 0, positionsFrom: 0, positionsTo: 0 });
+    };
+    for (const entry of this.entries) {
+      while (next < pointers.length && pointers[next] < entry.key) addPointer();
+      all.push(entry);
+    }
+    while (next < pointers.length) addPointer();
+    return all;
+  }
+}
+
+function encodeBlock(entries: readonly Entry[]): Uint8Array {
+  const bytes = new ByteWriter();
+  bytes.varint(entries.length);
+  const rests = entries.map((entry, i) => {
+    const shared = i === 0 ? 0 : sharedLength(entries[i - 1].key, entry.key);
+    bytes.varint(shared);
+    return entry.key.slice(shared);
+  });
+  for (const rest of rests) bytes.varint(rest.length);
+  for (const entry of entries) bytes.varint(entry.count);
+  for (const entry of entries) bytes.varint(entry.postingsTo - entry.postingsFrom);
+  for (const entry of entries) bytes.varint(entry.positionsTo - entry.positionsFrom);
+  bytes.text(rests.join(""));
+  return bytes.finish();
+}
+
+function sharedLength(a: string, b: string): number {
+  const most = Math.min(a.length, b.length);
+  let length = 0;
+  while (length < most && a.charCodeAt(length) === b.charCodeAt(length)) length++;
+  // Half a surrogate pair would not survive UTF-8.
+  return length > 0 && (a.charCodeAt(length - 1) & 0xfc00) === 0xd800 ? length - 1 : length;
+}
+
+export class Dictionary {
+  private readonly section: Section;
+  private readonly firstKeys: string[];
+  private readonly byteStarts: Uint32Array;
+  private readonly postingsStarts: Uint32Array;
+  private readonly positionsStarts: Uint32Array;
+
+  constructor(index: Uint8Array, section: Section) {
+    const bytes = new ByteReader(decompress(index));
+    this.section = section;
+    this.firstKeys = bytes.texts().map((key) => key.replace("\n", "\0"));
+    const sizes = bytes.varints(this.firstKeys.length * 3);
+    const column = (n: number): Uint32Array => startsOf(sizes.filter((_, i) => i % 3 === n));
+    this.byteStarts = column(0);
+    this.postingsStarts = column(1);
+    this.positionsStarts = column(2);
+  }
+
+  /** The entries whose keys start with `prefix`, in order. */
+  async scan(prefix: string): Promise<Entry[]> {
+    const entries: Entry[] = [];
+    await this.each(prefix, (entry) => entries.push(entry));
+    return entries;
+  }
+
+  async each(prefix: string, visit: (entry: Entry) => void): Promise<void> {
+    const limit = `${prefix}\uffff`;
+    const first = Math.max(0, lastAtMost(this.firstKeys, prefix));
+    const last = lastAtMost(this.firstKeys, limit);
+    if (last < 0) return;
+    const { byteStarts } = this;
+    const start = byteStarts[first];
+    const bytes = await this.section.read(start, byteStarts[last + 1]);
+    for (let block = first; block <= last; block++) {
+      const frame = bytes.subarray(byteStarts[block] - start, byteStarts[block + 1] - start);
+      this.decodeBlock(block, new ByteReader(decompress(frame)), prefix, visit);
+    }
+  }
+
+  private decodeBlock(block: number, bytes: ByteReader, prefix: string, visit: (entry: Entry) => void): void {
+    const count = bytes.count();
+    const columns = bytes.varints(count * 5);
+    const rests = bytes.text();
+    let key = "";
+    let at = 0;
+    // How much of `prefix` the current key starts with. Until that is all of it, no key needs building.
+    let matched = 0;
+    let postingsTo = this.postingsStarts[block];
+    let positionsTo = this.positionsStarts[block];
+    for (let i = 0; i < count; i++) {
+      const shared = columns[i];
+      const end = at + columns[count + i];
+      const postingsFrom = postingsTo;
+      const positionsFrom = positionsTo;
+      postingsTo += columns[count * 3 + i];
+      positionsTo += columns[count * 4 + i];
+      if (shared <= matched) {
+        matched = shared;
+        while (matched < prefix.length && at < end && rests.charCodeAt(at) === prefix.charCodeAt(matched)) {
+ at++;
+ matched++;
+ }
+        if (matched === prefix.length) key = prefix + rests.slice(at, end);
+      } else if (matched === prefix.length) key = key.slice(0, shared) + rests.slice(at, end);
+      if (matched === prefix.length) visit({ key, count: columns[count * 2 + i], postingsFrom, postingsTo, positionsFrom, positionsTo });
+      at = end;
+    }
+  }
+}

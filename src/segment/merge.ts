@@ -1,0 +1,141 @@
+import { compareText, IntList } from "../codec/arrays.ts";
+import { BIT_PADDING, BitReader } from "../codec/bits.ts";
+import { ByteWriter } from "../codec/bytes.ts";
+import type { Files } from "../storage/files.ts";
+import { assembleSegment, type SegmentParts } from "./builder.ts";
+import { DictionaryWriter, type Entry } from "./dictionary.ts";
+import type { Doc } from "./docs.ts";
+import type { BuiltSegment, SegmentRecord } from "./format.ts";
+import { edgesOf, LinksWriter } from "./links.ts";
+import { PostingsWriter, postingsSize, readPostings, skipPositions } from "./postings.ts";
+import { liveNumbers, SegmentReader } from "./reader.ts";
+import { StoreWriter } from "./stored.ts";
+
+interface Input {
+  reader: SegmentReader;
+  live: number[];
+  /** Each page's number in the merged segment, or -1. */
+  renumbered: Int32Array;
+  entries: Entry[];
+  postings: BitReader;
+  positions: BitReader;
+  columns: IntList;
+  /** The next of `entries` to merge. */
+  next: number;
+}
+
+/** Lets other work on the thread run. */
+export type Pause = () => Promise<void>;
+
+/** One segment with the live pages of `records`, and no trace of the deleted ones. */
+export async function mergeSegments(files: Files, records: readonly SegmentRecord[], pause: Pause): Promise<BuiltSegment> {
+  const docs: Doc[] = [];
+  const outlines = new ByteWriter();
+  const links = new LinksWriter();
+  const stores: SegmentParts["stores"] = [];
+  const inputs: Input[] = [];
+  for (const record of records) {
+    const input = await openInput(files, record, docs.length);
+    const { reader } = input;
+    const [all, outlineBytes, linkTable] = await Promise.all([reader.docs(), reader.sections.outlines.read(), reader.links()]);
+    const adopt = links.anchors.adopt(linkTable);
+    for (const page of input.live) {
+      docs.push(all[page]);
+      outlines.raw(outlineBytes.subarray(reader.outlineStarts[page], reader.outlineStarts[page + 1]));
+      links.addEdges(edgesOf(linkTable, page).map(adopt));
+    }
+    stores.push(...(await liveStores(input)));
+    inputs.push(input);
+  }
+  outlines.raw(new Uint8Array(BIT_PADDING));
+  const terms = await mergeTerms(inputs, docs.length, pause);
+  return assembleSegment({ ...terms, docs, outlines: outlines.finish(), links, stores });
+}
+
+async function openInput(files: Files, record: SegmentRecord, firstNumber: number): Promise<Input> {
+  const reader = await SegmentReader.open(files, record);
+  const live = liveNumbers(record);
+  const renumbered = new Int32Array(record.pages).fill(-1);
+  for (const [n, page] of live.entries()) renumbered[page] = firstNumber + n;
+  const [all, postings, positions] = await Promise.all([
+    reader.dictionary().then((dictionary) => dictionary.scan("")),
+    reader.sections.postings.read(),
+    reader.sections.positions.read(),
+  ]);
+  const entries = all.filter((entry) => entry.count > 0);
+  return { reader, live, renumbered, entries, postings: new BitReader(postings), positions: new BitReader(positions), columns: new IntList(), next: 0 };
+}
+
+/** A store file that loses no page is kept as it is; any other is written again without the lost ones. */
+async function liveStores({ reader, renumbered }: Input): Promise<SegmentParts["stores"]> {
+  const stores: SegmentParts["stores"] = [];
+  let page = 0;
+  let end = 0;
+  for (const [n, chunks] of reader.table.stores.entries()) {
+    end += chunks.reduce((sum, chunk) => sum + chunk.blocks, 0);
+    const pages: number[] = [];
+    while (page < reader.table.count && reader.blockStarts[page] < end) pages.push(page++);
+    const live = pages.filter((number) => renumbered[number] >= 0);
+    if (live.length === pages.length) stores.push({ content: reader.record.stores[n], chunks });
+    else if (live.length > 0) {
+      const writer = new StoreWriter();
+      for await (const [, blocks] of reader.eachPage(live)) writer.add(blocks);
+      stores.push({ content: writer.finish(), chunks: writer.chunks });
+    }
+  }
+  return stores;
+}
+
+const TERMS_BETWEEN_PAUSES = 20_000;
+
+async function mergeTerms(inputs: Input[], pages: number, pause: Pause): Promise<Pick<SegmentParts, "dictionary" | "writer">> {
+  const dictionary = new DictionaryWriter();
+  const writer = new PostingsWriter(pages);
+  // The sort finds the inputs' runs and only merges them.
+  const keys = inputs.flatMap((input) => input.entries.map((entry) => entry.key)).sort(compareText);
+  const holders: Input[] = [];
+  for (const [n, key] of keys.entries()) {
+    if (n % TERMS_BETWEEN_PAUSES === 0) await pause();
+    if (key === keys[n - 1]) continue;
+    holders.length = 0;
+    for (const input of inputs) if (input.next < input.entries.length && input.entries[input.next].key === key) holders.push(input);
+    const count = mergeTerm(holders, writer);
+    if (count > 0) dictionary.add(key, count, writer.postings.position, writer.positions.position);
+  }
+  return { dictionary, writer };
+}
+
+/** Writes the next term of each holder as one list, and returns its length. */
+function mergeTerm(holders: readonly Input[], writer: PostingsWriter): number {
+  let total = 0;
+  let anyZones = 0;
+  for (const { entries, next, postings, columns, renumbered } of holders) {
+    const { count, postingsFrom } = entries[next];
+    columns.reserve(postingsSize(count));
+    postings.position = postingsFrom;
+    readPostings(postings, count, renumbered.length, columns.values);
+    for (let i = 0; i < count; i++) {
+      if (renumbered[columns.values[i]] < 0) continue;
+      total++;
+      anyZones |= columns.values[count * 2 + i];
+    }
+  }
+  if (total > 0) writer.begin(total, anyZones !== 0);
+  for (const input of holders) {
+    const { positions, renumbered } = input;
+    const { count, positionsFrom } = input.entries[input.next++];
+    const { values } = input.columns;
+    const { range } = input.reader.table;
+    positions.position = positionsFrom;
+    for (let i = 0; i < count; i++) {
+      const start = positions.position;
+      skipPositions(positions, values[count + i], range[values[i]]);
+      if (renumbered[values[i]] < 0) continue;
+      const length = positions.position - start;
+      positions.position = start;
+      writer.add(renumbered[values[i]], values[count + i], values[count * 2 + i]);
+      writer.positions.copy(positions, length);
+    }
+  }
+  return total;
+}

@@ -1,0 +1,195 @@
+import { indexIn, lastAtMost, startsOf } from "../codec/arrays.ts";
+import { BIT_PADDING } from "../codec/bits.ts";
+import { once } from "../codec/maps.ts";
+import { corrupt } from "../errors.ts";
+import { type Block, PAGE_TYPES, type Page } from "../page/page.ts";
+import type { Files } from "../storage/files.ts";
+import { type Section, splitSections } from "../storage/sections.ts";
+import { Dictionary, type Entry } from "./dictionary.ts";
+import { type Doc, type DocTable, joinDoc, LABEL_BLOCK, type Label, type Print, readLabels, readPrints, readTable } from "./docs.ts";
+import { SECTIONS, type SectionName, type SegmentRecord } from "./format.ts";
+import { type LinkTable, linksOf, readLinks } from "./links.ts";
+import { Outline } from "./outline.ts";
+import { GROUP, postingsSize, readBits, readPositions, readPostings, skipPositions } from "./postings.ts";
+import { type Chunk, readChunk } from "./stored.ts";
+
+/** A term's decoded postings, in the columns of `readPostings`. */
+export interface PostingList {
+  entry: Entry;
+  columns: Int32Array;
+}
+
+/** Some of a page's blocks, and what stands before them. */
+export interface Passage extends Chunk {
+  /** The number in the page of the first of `blocks`. */
+  first: number;
+}
+
+/** Reads the parts of one segment as they are asked for. It knows nothing of deletions. */
+export class SegmentReader {
+  readonly record: SegmentRecord;
+  readonly table: DocTable;
+  readonly sections: Record<SectionName, Section>;
+  /** Where each page's blocks start among all of the segment's. */
+  readonly blockStarts: Uint32Array;
+  readonly outlineStarts: Uint32Array;
+  readonly dictionary: () => Promise<Dictionary>;
+  private readonly files: Files;
+  private readonly chunks: { file: number; offset: number; bytes: number }[] = [];
+  private readonly chunkStarts: Uint32Array;
+
+  static async open(files: Files, record: SegmentRecord): Promise<SegmentReader> {
+    const sections = splitSections(SECTIONS, files, record);
+    return new SegmentReader(files, record, sections, readTable(await sections.table.read()));
+  }
+
+  private constructor(files: Files, record: SegmentRecord, sections: Record<SectionName, Section>, table: DocTable) {
+    this.files = files;
+    this.record = record;
+    this.sections = sections;
+    this.table = table;
+    this.blockStarts = startsOf(table.blocks);
+    this.outlineStarts = startsOf(table.outlineBytes);
+    this.dictionary = once(async () => new Dictionary(await sections.dictionaryIndex.read(), sections.dictionary));
+    this.chunkStarts = startsOf(table.stores.flat().map((chunk) => chunk.blocks));
+    const consistent = table.count === record.pages && table.stores.length === record.stores.length && this.chunkStarts.at(-1) === this.blockStarts.at(-1);
+    if (!consistent || record.deleted.some((page) => page >= table.count)) throw corrupt(`segment ${record.file} contradicts the manifest`);
+    for (const [store, chunks] of table.stores.entries()) {
+      let offset = 0;
+      for (const { bytes } of chunks) {
+        this.chunks.push({ file: record.stores[store].file, offset, bytes });
+        offset += bytes;
+      }
+    }
+  }
+
+  async postings(entry: Entry): Promise<PostingList> {
+    if (entry.count > this.table.count) throw corrupt(`a term of segment ${this.record.file} has too many postings`);
+    const bits = await readBits(this.sections.postings, entry.postingsFrom, entry.postingsTo);
+    const columns = new Int32Array(postingsSize(entry.count));
+    readPostings(bits, entry.count, this.table.count, columns);
+    return { entry, columns };
+  }
+
+  /** The positions of a term in each of `pages`, which are sorted; undefined where it does not occur. */
+  async positions({ entry, columns }: PostingList, pages: readonly number[]): Promise<(number[] | undefined)[]> {
+    const { count } = entry;
+    const listed = columns.subarray(0, count);
+    const groupStart = (group: number): number => (group * GROUP < count ? entry.positionsFrom + columns[count * 3 + group] : entry.positionsTo);
+    // Groups that lie close together are read as one range.
+    const ranges: { from: number; to: number; wanted: [slot: number, index: number][] }[] = [];
+    for (const [slot, page] of pages.entries()) {
+      const index = indexIn(listed, page);
+      if (index < 0) continue;
+      const group = Math.floor(index / GROUP);
+      if (!(groupStart(group) - (ranges.at(-1)?.to ?? Number.NaN) < NEAR_BITS)) ranges.push({ from: groupStart(group), to: 0, wanted: [] });
+      ranges[ranges.length - 1].to = groupStart(group + 1);
+      ranges[ranges.length - 1].wanted.push([slot, index]);
+    }
+    const readers = await Promise.all(ranges.map(({ from, to }) => readBits(this.sections.positions, from, to)));
+
+    const found = new Array<number[] | undefined>(pages.length).fill(undefined);
+    const { range } = this.table;
+    for (const [n, bits] of readers.entries()) {
+      const origin = ranges[n].from - bits.position;
+      let next = -1;
+      for (const [slot, index] of ranges[n].wanted) {
+        const first = index - (index % GROUP);
+        if (next < first) {
+          next = first;
+          bits.position = groupStart(first / GROUP) - origin;
+        }
+        for (; next < index; next++) skipPositions(bits, columns[count + next], range[columns[next]]);
+        found[slot] = readPositions(bits, columns[count + next++], range[columns[index]]);
+      }
+    }
+    return found;
+  }
+
+  async outline(page: number): Promise<Outline> {
+    const bytes = await this.sections.outlines.read(this.outlineStarts[page], this.outlineStarts[page + 1] + BIT_PADDING);
+    return new Outline(bytes, this.table.range[page]);
+  }
+
+  async label(page: number): Promise<Label> {
+    const block = Math.floor(page / LABEL_BLOCK);
+    const { labelStarts } = this.table;
+    return readLabels(await this.sections.labels.read(labelStarts[block], labelStarts[block + 1]))[page % LABEL_BLOCK];
+  }
+
+  async labels(): Promise<Label[]> {
+    const bytes = await this.sections.labels.read();
+    const starts = [...this.table.labelStarts];
+    const labels = starts.slice(1).flatMap((end, block) => readLabels(bytes.subarray(starts[block], end)));
+    if (labels.length !== this.table.count) throw corrupt(`segment ${this.record.file} has the wrong number of URLs`);
+    return labels;
+  }
+
+  async prints(): Promise<Print[]> {
+    return readPrints(await this.sections.prints.read(), this.table.count);
+  }
+
+  async docs(): Promise<Doc[]> {
+    const [labels, prints] = await Promise.all([this.labels(), this.prints()]);
+    return labels.map((label, page) => joinDoc(this.table, page, label, prints[page]));
+  }
+
+  async links(): Promise<LinkTable> {
+    return readLinks(await this.sections.links.read(), this.table.count);
+  }
+
+  /** The page's blocks in the one chunk that holds its block number `block`. */
+  async passage(page: number, block: number): Promise<Passage> {
+    const start = this.blockStarts[page];
+    const chunk = lastAtMost(this.chunkStarts, start + block);
+    const { context, blocks } = await this.chunk(chunk);
+    const offset = start - this.chunkStarts[chunk];
+    const own = blocks.slice(Math.max(0, offset), offset + this.table.blocks[page]);
+    return { context: offset < 0 ? context : [], blocks: own, first: Math.max(0, -offset) };
+  }
+
+  async blocks(page: number): Promise<Block[]> {
+    for await (const [, blocks] of this.eachPage([page])) return blocks;
+    return [];
+  }
+
+  /** The blocks of each of `pages`, which are sorted. Each chunk is opened once. */
+  async *eachPage(pages: Iterable<number>): AsyncGenerator<[number, Block[]]> {
+    let open: Chunk[] = [];
+    let last = -1;
+    for (const page of pages) {
+      const first = lastAtMost(this.chunkStarts, this.blockStarts[page]);
+      const count = lastAtMost(this.chunkStarts, this.blockStarts[page + 1] - 1) - first + 1;
+      const kept = first === last ? open.at(-1) : undefined;
+      open = await Promise.all(Array.from({ length: count }, async (_, n) => (n === 0 && kept) || this.chunk(first + n)));
+      last = first + count - 1;
+      const offset = this.blockStarts[page] - this.chunkStarts[first];
+      const blocks = count === 1 ? open[0].blocks : open.flatMap((chunk) => chunk.blocks);
+      yield [page, blocks.slice(offset, offset + this.table.blocks[page])];
+    }
+  }
+
+  /** Each of `pages` as it was given to the builder. */
+  async *restore(pages: Iterable<number>): AsyncGenerator<[Page, Doc]> {
+    const [docs, links] = await Promise.all([this.docs(), this.links()]);
+    for await (const [n, blocks] of this.eachPage(pages)) {
+      const { url, title, language, day, canonical, type } = docs[n];
+      yield [{ url, title, language, day, canonical, type: PAGE_TYPES[type], blocks, links: linksOf(links, n) }, docs[n]];
+    }
+  }
+
+  private async chunk(n: number): Promise<Chunk> {
+    const { file, offset, bytes } = this.chunks[n];
+    const chunk = readChunk(await this.files.read(file, offset, bytes));
+    if (chunk.blocks.length !== this.chunkStarts[n + 1] - this.chunkStarts[n]) throw corrupt(`a chunk of file ${file} has the wrong number of blocks`);
+    return chunk;
+  }
+}
+
+const NEAR_BITS = 8 * 4096;
+
+/** The numbers of a segment's pages that are not deleted. */
+export function liveNumbers({ pages, deleted }: Pick<SegmentRecord, "pages" | "deleted">): number[] {
+  const gone = new Set(deleted);
+  return Array.from({ length: pages }, (_, page) => page).filter((page) => !gone.has(page));
+}

@@ -1,0 +1,63 @@
+import { type Block, BlockKind, Cell, SpanKind } from "../page/page.ts";
+
+/** Where on a page a word stands. A posting holds the union for its occurrences; the commonest have the lowest bits. */
+export const Zone = {
+  code: 1,
+  emphasis: 2,
+  heading: 4,
+  definition: 8,
+  title: 16,
+  url: 32,
+  description: 64,
+  keywords: 128,
+  alt: 256,
+} as const;
+export const ZONE_MASKS = 512;
+
+const BLOCK_ZONES = new Map<BlockKind, number>([
+  [BlockKind.heading, Zone.heading],
+  [BlockKind.code, Zone.code],
+  [BlockKind.image, Zone.alt],
+  [BlockKind.caption, Zone.alt],
+  [BlockKind.title, Zone.title],
+  [BlockKind.description, Zone.description],
+  [BlockKind.keywords, Zone.keywords],
+]);
+
+export function zoneOfBlock(block: Block): number {
+  return BLOCK_ZONES.get(block.kind) ?? 0;
+}
+
+export function zoneOfSpan(kind: SpanKind): number {
+  if (kind === SpanKind.code) return Zone.code;
+  if (kind === SpanKind.definition) return Zone.definition;
+  return kind === SpanKind.emphasis || kind === SpanKind.strong ? Zone.emphasis : 0;
+}
+
+const DEFINITION_LENGTH = 120;
+
+/** How much of the block's beginning names what it goes on to define; 0 if it defines nothing. */
+export function definedLength(block: Block): number {
+  const { text, spans } = block;
+  if (block.continued) return 0;
+  if (block.kind === BlockKind.term) {
+    // "Returns:" and "See also:" are labels.
+    if (block.ids.length === 0 && text.endsWith(":")) return 0;
+    const parameters = text.indexOf("(", 1);
+    return Math.min(parameters < 0 ? text.length : parameters, DEFINITION_LENGTH);
+  }
+  // Reference tables and lists open each entry with its name, as code.
+  const opensEntry = block.cell === Cell.opensRow || block.kind === BlockKind.item || block.ids.length > 0;
+  if (!opensEntry || block.kind === BlockKind.heading || spans.length === 0) return 0;
+  const [first, second] = spans;
+  const linked = first.kind === SpanKind.link || (second?.kind === SpanKind.link && second.from === 0);
+  return first.kind === SpanKind.code && first.from === 0 && !linked ? Math.min(first.to, DEFINITION_LENGTH) : 0;
+}
+
+/** The full name of a member that a definition's id gives (`Path.exists`) where its text has only the last part. */
+export function qualifiedName(block: Block, defined: number): string {
+  if (block.kind !== BlockKind.term) return "";
+  const name = block.text.slice(0, defined).trim().split(" ").at(-1) ?? "";
+  const id = block.ids.find((candidate) => candidate.endsWith(`.${name}`));
+  return id && !name.includes(".") ? id.split(".").slice(-2).join(" ") : "";
+}

@@ -1,0 +1,55 @@
+import * as v from "valibot";
+import { concatBytes } from "../codec/bytes.ts";
+import { corrupt } from "../errors.ts";
+import type { Files } from "./files.ts";
+
+export const Count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+
+export const FileRef = v.object({ file: Count, size: Count });
+export type FileRef = v.InferOutput<typeof FileRef>;
+
+export function readFile(files: Files, { file, size }: FileRef): Promise<Uint8Array> {
+  return files.read(file, 0, size);
+}
+
+/** A file made of named sections, laid end to end. Their sizes stand in the manifest. */
+export function joinSections<Name extends string>(
+  names: readonly Name[],
+  sections: Record<Name, Uint8Array>,
+): { bytes: Uint8Array; sections: number[] } {
+  const parts = names.map((name) => sections[name]);
+  return { bytes: concatBytes(parts), sections: parts.map((part) => part.length) };
+}
+
+export class Section {
+  readonly size: number;
+  private readonly files: Files;
+  private readonly file: number;
+  private readonly start: number;
+
+  constructor(files: Files, file: number, start: number, size: number) {
+    this.files = files;
+    this.file = file;
+    this.start = start;
+    this.size = size;
+  }
+
+  read(from = 0, to = this.size): Promise<Uint8Array> {
+    if (!(from >= 0 && from <= to && to <= this.size)) return Promise.reject(corrupt(`an offset in file ${this.file} leaves its section`));
+    return this.files.read(this.file, this.start + from, to - from);
+  }
+}
+
+export function splitSections<Name extends string>(
+  names: readonly Name[],
+  files: Files,
+  { file, sections }: { file: number; sections: readonly number[] },
+): Record<Name, Section> {
+  if (sections.length !== names.length) throw corrupt(`file ${file} has the wrong number of sections`);
+  let start = 0;
+  const entries = names.map((name, i) => {
+    start += sections[i];
+    return [name, new Section(files, file, start - sections[i], sections[i])];
+  });
+  return Object.fromEntries(entries) as Record<Name, Section>;
+}

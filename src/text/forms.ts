@@ -1,0 +1,35 @@
+const NON_ASCII = /[\u0080-\uffff]/;
+const PLAIN_LETTERS: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ", ё: "е" };
+
+/** A token as it is filed: in lower case and one Unicode form, with one apostrophe, and with its diacritics. */
+export function formOf(token: string): string {
+  if (!NON_ASCII.test(token)) return token.toLowerCase();
+  return token
+    .replace(/\u00ad|\u200c|\u200d|\u2060|\p{Variation_Selector}/gu, "")
+    .toWellFormed()
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\u2019\u2018\u02bc]/g, "'")
+    .replace(/(?<=\p{sc=Cyrillic})[\u0300\u0301]|(?<=i)\u0307/gu, "");
+}
+
+/** A form without the diacritics of Latin and Greek, and with е for ё. Й and ї are letters of their own. */
+export function fold(form: string): string {
+  if (!NON_ASCII.test(form)) return form;
+  return form
+    .normalize("NFD")
+    .replace(/(?<=[\p{sc=Latin}\p{sc=Greek}])\p{M}+/gu, "")
+    .normalize("NFC")
+    .replace(/[ßæœøłđıςё]/g, (letter) => PLAIN_LETTERS[letter]);
+}
+
+const MAY_HAVE_PARTS = /[_+#'’]|.\p{Lu}/u;
+const PART_BOUNDARY =
+  /[_+#]+|(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=^\p{sc=Latin}{1,4})['’](?=\p{L}{3})/u;
+
+/** The forms of an identifier's parts (`max_wal_size`, `evictAll`, `C++`); none for a plain word. */
+export function partsOf(word: string): string[] {
+  if (!MAY_HAVE_PARTS.test(word)) return [];
+  const parts = word.split(PART_BOUNDARY);
+  return parts.length < 2 ? [] : [...new Set(parts.filter((part) => part !== "").map(formOf))];
+}

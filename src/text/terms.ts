@@ -1,0 +1,43 @@
+/**
+ * A term is one form of a word, filed under its stem so that all the forms lie together in a dictionary.
+ *
+ *   key = stem, NUL, tag, rest
+ *   tag   one character: 0x30 + 2 × the index in STEMMED_LANGUAGES, plus 1 for a part of an identifier
+ *   rest  what follows the stem in the form, or "=" and the whole form if it does not start with the stem
+ */
+import { formOf, partsOf } from "./forms.ts";
+import { TokenKind } from "./scanner.ts";
+import { STEMMED_LANGUAGES, stemmerFor, stemOf } from "./stems.ts";
+
+export interface Term {
+  stem: string;
+  form: string;
+  /** The stemmer's language, or "" for a form that is its own stem. */
+  language: string;
+  /** The form was met as a part of an identifier, not as a word. */
+  part: boolean;
+}
+
+const FIRST_TAG = 0x30;
+
+export function termKey(form: string, pageLanguage: string, part: boolean): string {
+  const language = stemmerFor(form, pageLanguage);
+  const stem = stemOf(form, language);
+  const tag = String.fromCharCode(FIRST_TAG + 2 * STEMMED_LANGUAGES.indexOf(language) + Number(part));
+  return `${stem}\0${tag}${form.startsWith(stem) ? form.slice(stem.length) : `=${form}`}`;
+}
+
+export function parseTerm(key: string): Term {
+  const end = key.indexOf("\0");
+  const stem = key.slice(0, end);
+  const tag = key.charCodeAt(end + 1) - FIRST_TAG;
+  const form = key[end + 2] === "=" ? key.slice(end + 3) : stem + key.slice(end + 2);
+  return { stem, form, language: STEMMED_LANGUAGES[tag >> 1] ?? "", part: (tag & 1) === 1 };
+}
+
+/** The keys under which a token is filed: its own, then those of its parts. */
+export function keysOfToken(token: string, kind: number, pageLanguage: string): string[] {
+  const keys = [termKey(formOf(token), pageLanguage, false)];
+  if (kind === TokenKind.word) for (const part of partsOf(token)) keys.push(termKey(part, pageLanguage, true));
+  return keys;
+}
