@@ -4,6 +4,7 @@
  *   unary(n)    n zeros, then a one
  *   gamma(n)    for n ≥ 1: unary(width), then the `width` bits below n's top bit
  *   rice(n, k)  unary(n >> k), then the low k bits
+ *   golomb(n, k)  exponential Golomb: gamma((n >> k) + 1), then the low k bits
  *
  * Readers load 32 bits at a time, so a stream is followed by `BIT_PADDING` bytes.
  * Reading past the end throws a RangeError.
@@ -48,6 +49,11 @@ export class BitWriter {
   rice(value: number, k: number): void {
     this.position += value >>> k;
     this.write(((value & ((1 << k) - 1)) << 1) | 1, k + 1);
+  }
+
+  golomb(value: number, k: number): void {
+    this.gamma((value >>> k) + 1);
+    this.write(value & ((1 << k) - 1), k);
   }
 
   /** Appends the reader's next `length` bits. */
@@ -98,6 +104,13 @@ export class BitReader {
   }
 
   gamma(): number {
+    const window = this.peek();
+    // Most codes fit one window.
+    if ((window & 0xfff) !== 0) {
+      const zeros = 31 - Math.clz32(window & -window);
+      this.position += zeros * 2 + 1;
+      return (1 << zeros) | ((window >>> (zeros + 1)) & ((1 << zeros) - 1));
+    }
     const width = this.unary();
     if (width <= WINDOW) return (1 << width) | this.read(width);
     if (width > 30) throw new RangeError("Gamma code too wide");
@@ -106,6 +119,10 @@ export class BitReader {
 
   rice(k: number): number {
     return (this.unary() << k) | this.read(k);
+  }
+
+  golomb(k: number): number {
+    return ((this.gamma() - 1) << k) | this.read(k);
   }
 
   /** Passes `count` unary codes by counting ones, a window at a time. */

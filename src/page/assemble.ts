@@ -22,7 +22,10 @@ export interface Assembled {
 
 /** Turns a draft into the page that stands under `url`. The result depends on nothing but these two. */
 export function assemblePage(url: string, draft: Draft, resolver: Resolver): Assembled {
-  const ownTitle = (draft.title || draft.body.find((block) => block.kind === BlockKind.heading)?.text || "").slice(0, LIMITS.titleLength);
+  const ownTitle = (draft.title || draft.body.find((block) => block.kind === BlockKind.heading)?.text || "").slice(
+    0,
+    LIMITS.titleLength,
+  );
   const head = [makeBlock(BlockKind.title, cleanLine(ownTitle))];
   if (draft.base) head.push(makeBlock(BlockKind.base, cleanLine(draft.base)));
   if (draft.description) head.push(makeBlock(BlockKind.description, draft.description.slice(0, DESCRIPTION_LENGTH)));
@@ -51,12 +54,17 @@ export function titleOf(titleBlock: Block, url: string): string {
 function checksumOf(blocks: readonly Block[]): number {
   const texts: string[] = [];
   for (const block of blocks) {
-    if (isIndexed(block) && block.kind !== BlockKind.description && block.kind !== BlockKind.keywords) texts.push(block.text);
+    if (isIndexed(block) && block.kind !== BlockKind.description && block.kind !== BlockKind.keywords)
+      texts.push(block.text);
   }
   return fingerprint(texts.join(" ")) || 1;
 }
 
-function resolveLinks(own: number, draft: Draft, resolve: (href: string) => Target | null): Omit<Assembled, "page" | "checksum"> & { links: Link[] } {
+function resolveLinks(
+  own: number,
+  draft: Draft,
+  resolve: (href: string) => Target | null,
+): Omit<Assembled, "page" | "checksum"> & { links: Link[] } {
   const links: Link[] = [];
   const targets: Target[] = [];
   const labels: string[] = [];

@@ -32,6 +32,11 @@ function declaredEncoding(bytes: Uint8Array, label: string | undefined, markup: 
 
 /** The detector names some encodings as Python does. */
 function standardName(name: string): string {
-  const windows: Record<string, string> = { cp932: "shift_jis", cp949: "euc-kr", cp950: "big5", maccyrillic: "x-mac-cyrillic" };
+  const windows: Record<string, string> = {
+    cp932: "shift_jis",
+    cp949: "euc-kr",
+    cp950: "big5",
+    maccyrillic: "x-mac-cyrillic",
+  };
   return normalizeEncoding(windows[name.toLowerCase()] ?? name) ?? "windows-1252";
 }

@@ -57,7 +57,11 @@ const CONTROLS = /[\0-\x08\x0b\x0e-\x1f\x7f-\x9f]/g;
 /** Text as it is stored: in one Unicode form, with `\n` for line ends and no other control codes but tabs. */
 export function cleanText(text: string): string {
   if (!/[^\t\n -~]/.test(text)) return text;
-  return text.replace(/\r\n?|\f/g, "\n").replace(CONTROLS, "").toWellFormed().normalize("NFC");
+  return text
+    .replace(/\r\n?|\f/g, "\n")
+    .replace(CONTROLS, "")
+    .toWellFormed()
+    .normalize("NFC");
 }
 
 export function cleanLine(text: string): string {

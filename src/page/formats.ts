@@ -50,7 +50,12 @@ export function typeOfReply(url: string, contentType: string): PageType | undefi
   return BY_MEDIA_TYPE.get(media);
 }
 
-export async function readBytes(bytes: Uint8Array, type: PageType, contentType: string, extractPdf: PdfExtractor): Promise<Draft> {
+export async function readBytes(
+  bytes: Uint8Array,
+  type: PageType,
+  contentType: string,
+  extractPdf: PdfExtractor,
+): Promise<Draft> {
   if (type === "pdf") return readPdf(await extractPdf(bytes));
   const text = await decodePage(bytes, contentType, type === "html");
   if (type === "markdown") return (await import("./markdown.ts")).readMarkdown(text);

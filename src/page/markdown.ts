@@ -22,7 +22,10 @@ export function readMarkdown(source: string): Draft {
   const used = new Map<string, number>();
   for (const block of draft.body) {
     if (block.kind !== BlockKind.heading) continue;
-    const slug = block.text.toLowerCase().replace(/[^\p{L}\p{N}_ -]/gu, "").replaceAll(" ", "-");
+    const slug = block.text
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}_ -]/gu, "")
+      .replaceAll(" ", "-");
     block.ids.unshift(used.has(slug) ? `${slug}-${used.get(slug)}` : slug);
     tally(used, slug);
   }

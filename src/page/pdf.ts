@@ -19,7 +19,10 @@ export function readPdf({ title, modified, sheets }: PdfText): Draft {
   draft.day = Math.max(0, Math.floor(modified / DAY_MS));
   for (const [index, sheet] of sheets.entries()) {
     const joined = sheet.replace(/(?<=\p{Ll})-\n(?=\p{Ll})/gu, "");
-    const paragraphs = joined.split(/(?<=[.!?:。])\n/).map(cleanLine).filter((paragraph) => paragraph !== "");
+    const paragraphs = joined
+      .split(/(?<=[.!?:。])\n/)
+      .map(cleanLine)
+      .filter((paragraph) => paragraph !== "");
     if (paragraphs.length === 0) continue;
     draft.body.push({ ...makeBlock(BlockKind.heading, `p. ${index + 1}`, 6), ids: [`page=${index + 1}`] });
     for (const paragraph of paragraphs) appendBlock(draft.body, makeBlock(BlockKind.paragraph, paragraph));

@@ -24,7 +24,8 @@ export class Sketcher {
   /** Gives the sketch and starts the next. */
   take(): Uint8Array {
     const sketch = new Uint8Array(SKETCH_BYTES);
-    for (let bin = 0; bin < SKETCH_BYTES; bin++) sketch[bin] = this.smallest[bin] === EMPTY ? 0 : 1 + (this.smallest[bin] % 255);
+    for (let bin = 0; bin < SKETCH_BYTES; bin++)
+      sketch[bin] = this.smallest[bin] === EMPTY ? 0 : 1 + (this.smallest[bin] % 255);
     this.smallest.fill(EMPTY);
     this.previous = this.beforePrevious = 0;
     return sketch;

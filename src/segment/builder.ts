@@ -46,7 +46,13 @@ export class SegmentBuilder {
   finish(): BuiltSegment {
     const content = this.store.finish();
     const stores = [{ content, chunks: this.store.chunks }];
-    return assembleSegment({ ...this.inverter.finish(), docs: this.docs, outlines: this.inverter.outlines.finish(), links: this.links, stores });
+    return assembleSegment({
+      ...this.inverter.finish(),
+      docs: this.docs,
+      outlines: this.inverter.outlines.finish(),
+      links: this.links,
+      stores,
+    });
   }
 }
 
@@ -61,7 +67,11 @@ export interface SegmentParts {
 
 export function assembleSegment({ docs, dictionary, writer, outlines, links, stores }: SegmentParts): BuiltSegment {
   const file = joinSections(SECTIONS, {
-    ...writeDocs(docs, dictionary.stemmers, stores.map((store) => store.chunks)),
+    ...writeDocs(
+      docs,
+      dictionary.stemmers,
+      stores.map((store) => store.chunks),
+    ),
     ...dictionary.finish(),
     postings: writer.postings.finish(),
     positions: writer.positions.finish(),

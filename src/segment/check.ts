@@ -26,7 +26,10 @@ export function checkSegment(files: Files, record: SegmentRecord, depth: CheckDe
     expect(new Set(record.deleted).size === record.deleted.length, "a page is deleted twice");
     expect(reader.outlineStarts[record.pages] <= reader.sections.outlines.size, "the outlines overrun their section");
     for (const [n, chunks] of reader.table.stores.entries()) {
-      expect(chunks.reduce((sum, chunk) => sum + chunk.bytes, 0) === record.stores[n].size, "the chunks do not fill their file");
+      expect(
+        chunks.reduce((sum, chunk) => sum + chunk.bytes, 0) === record.stores[n].size,
+        "the chunks do not fill their file",
+      );
     }
     for (const doc of await reader.docs()) {
       const url = parseUrl(doc.url);
@@ -43,7 +46,10 @@ type Expect = (holds: boolean, what: string) => void;
 
 async function checkTerms(reader: SegmentReader, depth: CheckDepth, expect: Expect): Promise<void> {
   const { count: pages, range } = reader.table;
-  const [postingBytes, positionBytes] = await Promise.all([reader.sections.postings.read(), reader.sections.positions.read()]);
+  const [postingBytes, positionBytes] = await Promise.all([
+    reader.sections.postings.read(),
+    reader.sections.positions.read(),
+  ]);
   const postings = new BitReader(postingBytes);
   const positions = new BitReader(positionBytes);
   const columns = new Int32Array(postingsSize(pages));
@@ -55,18 +61,31 @@ async function checkTerms(reader: SegmentReader, depth: CheckDepth, expect: Expe
     for (let i = 0; i < count; i++) {
       const page = columns[i];
       const onTrack = i % GROUP !== 0 || positions.position === positionsFrom + columns[count * 3 + i / GROUP];
-      expect(onTrack && (i === 0 ? page >= 0 : page > columns[i - 1]) && columns[count * 2 + i] < ZONE_MASKS, "a posting is impossible");
+      expect(
+        onTrack && (i === 0 ? page >= 0 : page > columns[i - 1]) && columns[count * 2 + i] < ZONE_MASKS,
+        "a posting is impossible",
+      );
       if (depth === "structure") skipPositions(positions, columns[count + i], range[page]);
-      else expect((readPositions(positions, columns[count + i], range[page]).at(-1) ?? 0) < range[page], "a position lies past its page");
+      else
+        expect(
+          (readPositions(positions, columns[count + i], range[page]).at(-1) ?? 0) < range[page],
+          "a position lies past its page",
+        );
     }
-    expect(postings.position === postingsTo && positions.position === positionsTo, "a list does not end where the dictionary says");
+    expect(
+      postings.position === postingsTo && positions.position === positionsTo,
+      "a list does not end where the dictionary says",
+    );
   });
 }
 
 async function checkPages(reader: SegmentReader, expect: Expect): Promise<void> {
   for await (const [page, blocks] of reader.eachPage(liveNumbers({ pages: reader.table.count, deleted: [] }))) {
     expect(blocks[0].kind === BlockKind.title, "a stored page has no title block");
-    expect(blocks.every((block) => block.spans.every((span) => span.to <= block.text.length)), "a span leaves its block");
+    expect(
+      blocks.every((block) => block.spans.every((span) => span.to <= block.text.length)),
+      "a span leaves its block",
+    );
     expect((await reader.outline(page)).blocks.length === blocks.length + 1, "an outline does not fit its page");
   }
 }

@@ -115,7 +115,22 @@ function sharedLength(a: string, b: string): number {
   return length > 0 && (a.charCodeAt(length - 1) & 0xfc00) === 0xd800 ? length - 1 : length;
 }
 
+interface OpenBlock {
+  block: number;
+  count: number;
+  columns: Uint32Array;
+  rests: string;
+}
+
+function openBlock(block: number, frame: Uint8Array): OpenBlock {
+  const bytes = new ByteReader(decompress(frame));
+  const count = bytes.count();
+  return { block, count, columns: bytes.varints(count * 5), rests: bytes.text() };
+}
+
 export class Dictionary {
+  /** A word's stem and its pointers mostly lie in one block. */
+  private open: OpenBlock | undefined;
   private readonly section: Section;
   private readonly firstKeys: string[];
   private readonly byteStarts: Uint32Array;
@@ -150,14 +165,12 @@ export class Dictionary {
     const bytes = await this.section.read(start, byteStarts[last + 1]);
     for (let block = first; block <= last; block++) {
       const frame = bytes.subarray(byteStarts[block] - start, byteStarts[block + 1] - start);
-      this.decodeBlock(block, new ByteReader(decompress(frame)), prefix, visit);
+      if (this.open?.block !== block) this.open = openBlock(block, frame);
+      this.walk(this.open, prefix, visit);
     }
   }
 
-  private decodeBlock(block: number, bytes: ByteReader, prefix: string, visit: (entry: Entry) => void): void {
-    const count = bytes.count();
-    const columns = bytes.varints(count * 5);
-    const rests = bytes.text();
+  private walk({ block, count, columns, rests }: OpenBlock, prefix: string, visit: (entry: Entry) => void): void {
     let key = "";
     let at = 0;
     // How much of `prefix` the current key starts with. Until that is all of it, no key needs building.
@@ -174,12 +187,13 @@ export class Dictionary {
       if (shared <= matched) {
         matched = shared;
         while (matched < prefix.length && at < end && rests.charCodeAt(at) === prefix.charCodeAt(matched)) {
- at++;
- matched++;
- }
+          at++;
+          matched++;
+        }
         if (matched === prefix.length) key = prefix + rests.slice(at, end);
       } else if (matched === prefix.length) key = key.slice(0, shared) + rests.slice(at, end);
-      if (matched === prefix.length) visit({ key, count: columns[count * 2 + i], postingsFrom, postingsTo, positionsFrom, positionsTo });
+      if (matched === prefix.length)
+        visit({ key, count: columns[count * 2 + i], postingsFrom, postingsTo, positionsFrom, positionsTo });
       at = end;
     }
   }

@@ -89,7 +89,8 @@ export function writeDocs(
   for (const texts of [hosts.values, languages.values, stemmers]) table.texts(texts);
   for (const column of COLUMNS) for (const doc of docs) table.varint(doc[column]);
   for (const column of [hostColumn, languageColumn, labelSizes]) table.varints(column);
-  for (const chunks of stores) table.varints([chunks.length, ...chunks.flatMap((chunk) => [chunk.bytes, chunk.blocks])]);
+  for (const chunks of stores)
+    table.varints([chunks.length, ...chunks.flatMap((chunk) => [chunk.bytes, chunk.blocks])]);
   return { table: compress(table.finish()), labels: labels.finish(), prints: writePrints(docs) };
 }
 
@@ -98,12 +99,17 @@ export function readTable(frame: Uint8Array): DocTable {
   const count = bytes.count();
   const keys = bytes.floats(count);
   const [hosts, languages, stemmers] = [bytes.texts(), bytes.texts(), bytes.texts()];
-  const columns = Object.fromEntries(COLUMNS.map((column) => [column, bytes.varints(count)])) as Record<Column, Uint32Array>;
+  const columns = Object.fromEntries(COLUMNS.map((column) => [column, bytes.varints(count)])) as Record<
+    Column,
+    Uint32Array
+  >;
   const [host, language] = [bytes.varints(count), bytes.varints(count)];
   const labelStarts = startsOf(bytes.varints(Math.ceil(count / LABEL_BLOCK)));
   const stores: ChunkSize[][] = [];
-  while (!bytes.done) stores.push(Array.from({ length: bytes.count() }, () => ({ bytes: bytes.varint(), blocks: bytes.varint() })));
-  if (host.some((n) => n >= hosts.length) || language.some((n) => n >= languages.length)) throw new RangeError("Index past its list");
+  while (!bytes.done)
+    stores.push(Array.from({ length: bytes.count() }, () => ({ bytes: bytes.varint(), blocks: bytes.varint() })));
+  if (host.some((n) => n >= hosts.length) || language.some((n) => n >= languages.length))
+    throw new RangeError("Index past its list");
   return { ...columns, count, keys, hosts, languages, stemmers, host, language, labelStarts, stores };
 }
 

@@ -75,7 +75,14 @@ export class Inverter {
     writeOutline(this.outlines, this.names.view(), this.sentences.view(), range);
     this.ranges.push(range);
     const outlineBytes = (this.outlines.position - outlineStart) / 8;
-    return { range, words: this.words, titleWords, outlineBytes, stuffing: this.gauge.take(), sketch: this.sketcher.take() };
+    return {
+      range,
+      words: this.words,
+      titleWords,
+      outlineBytes,
+      stuffing: this.gauge.take(),
+      sketch: this.sketcher.take(),
+    };
   }
 
   private addBlock(block: Block): void {
@@ -89,7 +96,8 @@ export class Inverter {
     this.words += scanner.length;
     if (zoned) this.addDefinitions(start);
 
-    if (block.kind === BlockKind.image) this.addWords(fileNameOf(block.spans[0]?.href ?? "").replace(/\.\w+$/, ""), Zone.alt);
+    if (block.kind === BlockKind.image)
+      this.addWords(fileNameOf(block.spans[0]?.href ?? "").replace(/\.\w+$/, ""), Zone.alt);
     const qualified = defined > 0 ? qualifiedName(block, defined) : "";
     if (qualified !== "") {
       const from = this.position;
@@ -153,9 +161,11 @@ export class Inverter {
       const spellings = lexicon.spellings.values;
       const zones = zoned ? blockZone | zonesAt[tokens[at + Field.from]] : blockZone;
       let terms = spellings[spelling + Spelling.termCount];
-      if (terms > 1) {
-        // An identifier keeps all its positions. Its parts point at its first, and at those in names.
-        if (spellings[spelling + Spelling.seenIn] === pageSerial && (zones & NAME_ZONES) === 0) terms = 1;
+      const isChain = tokens[at + Field.kind] === TokenKind.chain;
+      if (terms > 1 || isChain) {
+        // Every word keeps all its positions. Parts and chains only restate words,
+        // so they point at the first occurrence on the page and at those in names.
+        if (spellings[spelling + Spelling.seenIn] === pageSerial && (zones & NAME_ZONES) === 0) terms = isChain ? 0 : 1;
         spellings[spelling + Spelling.seenIn] = pageSerial;
       }
       occurrences.reserve(terms * 3);
@@ -167,7 +177,8 @@ export class Inverter {
       }
       if (tokens[at + Field.kind] > TokenKind.character) continue;
       if (sketched) this.sketcher.add(tokens[at + Field.hash]);
-      if (isProse) this.gauge.add(spellings[spelling + Spelling.terms], tokens[at + Field.to] - tokens[at + Field.from]);
+      if (isProse)
+        this.gauge.add(spellings[spelling + Spelling.terms], tokens[at + Field.to] - tokens[at + Field.from]);
     }
     this.position += this.scanner.length;
   }

@@ -71,7 +71,8 @@ export class LinksWriter {
 
   add(links: readonly Link[]): void {
     const edges = new Int32Array(links.length);
-    for (const [i, link] of links.entries()) edges[i] = this.anchors.numberOf(link.target, link.section, link.text) * 2 + Number(link.margin);
+    for (const [i, link] of links.entries())
+      edges[i] = this.anchors.numberOf(link.target, link.section, link.text) * 2 + Number(link.margin);
     this.addEdges(edges);
   }
 

@@ -28,7 +28,11 @@ interface Input {
 export type Pause = () => Promise<void>;
 
 /** One segment with the live pages of `records`, and no trace of the deleted ones. */
-export async function mergeSegments(files: Files, records: readonly SegmentRecord[], pause: Pause): Promise<BuiltSegment> {
+export async function mergeSegments(
+  files: Files,
+  records: readonly SegmentRecord[],
+  pause: Pause,
+): Promise<BuiltSegment> {
   const docs: Doc[] = [];
   const outlines = new ByteWriter();
   const links = new LinksWriter();
@@ -37,7 +41,11 @@ export async function mergeSegments(files: Files, records: readonly SegmentRecor
   for (const record of records) {
     const input = await openInput(files, record, docs.length);
     const { reader } = input;
-    const [all, outlineBytes, linkTable] = await Promise.all([reader.docs(), reader.sections.outlines.read(), reader.links()]);
+    const [all, outlineBytes, linkTable] = await Promise.all([
+      reader.docs(),
+      reader.sections.outlines.read(),
+      reader.links(),
+    ]);
     const adopt = links.anchors.adopt(linkTable);
     for (const page of input.live) {
       docs.push(all[page]);
@@ -63,7 +71,16 @@ async function openInput(files: Files, record: SegmentRecord, firstNumber: numbe
     reader.sections.positions.read(),
   ]);
   const entries = all.filter((entry) => entry.count > 0);
-  return { reader, live, renumbered, entries, postings: new BitReader(postings), positions: new BitReader(positions), columns: new IntList(), next: 0 };
+  return {
+    reader,
+    live,
+    renumbered,
+    entries,
+    postings: new BitReader(postings),
+    positions: new BitReader(positions),
+    columns: new IntList(),
+    next: 0,
+  };
 }
 
 /** A store file that loses no page is kept as it is; any other is written again without the lost ones. */
@@ -88,7 +105,11 @@ async function liveStores({ reader, renumbered }: Input): Promise<SegmentParts["
 
 const TERMS_BETWEEN_PAUSES = 20_000;
 
-async function mergeTerms(inputs: Input[], pages: number, pause: Pause): Promise<Pick<SegmentParts, "dictionary" | "writer">> {
+async function mergeTerms(
+  inputs: Input[],
+  pages: number,
+  pause: Pause,
+): Promise<Pick<SegmentParts, "dictionary" | "writer">> {
   const dictionary = new DictionaryWriter();
   const writer = new PostingsWriter(pages);
   // The sort finds the inputs' runs and only merges them.
@@ -98,7 +119,8 @@ async function mergeTerms(inputs: Input[], pages: number, pause: Pause): Promise
     if (n % TERMS_BETWEEN_PAUSES === 0) await pause();
     if (key === keys[n - 1]) continue;
     holders.length = 0;
-    for (const input of inputs) if (input.next < input.entries.length && input.entries[input.next].key === key) holders.push(input);
+    for (const input of inputs)
+      if (input.next < input.entries.length && input.entries[input.next].key === key) holders.push(input);
     const count = mergeTerm(holders, writer);
     if (count > 0) dictionary.add(key, count, writer.postings.position, writer.positions.position);
   }

@@ -3,11 +3,12 @@
  *
  * postings   1 if any posting has a zone; then for each document:
  *              before every GROUP-th but the first: gamma(bits of positions in the last group), the skip data
- *              rice(gap from the last document − 1), gamma(count)
+ *              golomb(gap from the last document − 1), gamma(count)
  *              if the list has zones: 1 for the same zones as the last posting, or 0 and gamma(zones + 1)
  * positions  for each document, the gaps between its positions as Rice codes pulled apart:
  *              the low bits of them all, then their unary parts
  *
+ * Related pages lie together, so the Golomb parameter follows the width of the recent gaps.
  * A document's Rice parameter depends only on its own length and count. So a merge copies positions
  * without decoding them, and a reader passes a document by counting ones.
  */
@@ -16,11 +17,24 @@ import type { Section } from "../storage/sections.ts";
 
 export const GROUP = 32;
 
+/** Widths are kept in quarters of a bit. */
+function firstWidth(docCount: number, count: number): number {
+  return riceParameter(docCount, count) * 4 + 4;
+}
+
+function nextWidth(width: number, gap: number): number {
+  return (width + (31 - Math.clz32(gap + 1)) * 4) >> 1;
+}
+
+function parameterOf(width: number): number {
+  return width < 4 ? 0 : (width >> 2) - 1;
+}
+
 export class PostingsWriter {
   readonly postings = new BitWriter();
   readonly positions = new BitWriter();
   private readonly docCount: number;
-  private k = 0;
+  private width = 0;
   private hasZones = false;
   private written = 0;
   private lastDoc = -1;
@@ -32,7 +46,7 @@ export class PostingsWriter {
   }
 
   begin(count: number, hasZones: boolean): void {
-    this.k = riceParameter(this.docCount, count);
+    this.width = firstWidth(this.docCount, count);
     this.hasZones = hasZones;
     this.written = this.lastZones = 0;
     this.lastDoc = -1;
@@ -48,7 +62,9 @@ export class PostingsWriter {
       this.groupStart = this.positions.position;
     }
     this.written++;
-    postings.rice(doc - this.lastDoc - 1, this.k);
+    const gap = doc - this.lastDoc - 1;
+    postings.golomb(gap, parameterOf(this.width));
+    this.width = nextWidth(this.width, gap);
     postings.gamma(count);
     this.lastDoc = doc;
     if (!this.hasZones) return;
@@ -76,7 +92,7 @@ export function postingsSize(count: number): number {
  * and for each group the bit at which its positions start, counted from the list's first.
  */
 export function readPostings(bits: BitReader, count: number, docCount: number, into: Int32Array): void {
-  const k = riceParameter(docCount, count);
+  let width = firstWidth(docCount, count);
   const hasZones = bits.read(1) === 1;
   let doc = -1;
   let zones = 0;
@@ -87,7 +103,9 @@ export function readPostings(bits: BitReader, count: number, docCount: number, i
       into[group + 1] = into[group] + bits.gamma();
       group++;
     }
-    doc += bits.rice(k) + 1;
+    const gap = bits.golomb(parameterOf(width));
+    width = nextWidth(width, gap);
+    doc += gap + 1;
     into[i] = doc;
     into[count + i] = bits.gamma();
     if (hasZones && bits.read(1) === 0) zones = bits.gamma() - 1;

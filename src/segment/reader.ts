@@ -1,12 +1,22 @@
 import { indexIn, lastAtMost, startsOf } from "../codec/arrays.ts";
 import { BIT_PADDING } from "../codec/bits.ts";
-import { once } from "../codec/maps.ts";
+import { getOrMake, once } from "../codec/maps.ts";
 import { corrupt } from "../errors.ts";
 import { type Block, PAGE_TYPES, type Page } from "../page/page.ts";
 import type { Files } from "../storage/files.ts";
 import { type Section, splitSections } from "../storage/sections.ts";
 import { Dictionary, type Entry } from "./dictionary.ts";
-import { type Doc, type DocTable, joinDoc, LABEL_BLOCK, type Label, type Print, readLabels, readPrints, readTable } from "./docs.ts";
+import {
+  type Doc,
+  type DocTable,
+  joinDoc,
+  LABEL_BLOCK,
+  type Label,
+  type Print,
+  readLabels,
+  readPrints,
+  readTable,
+} from "./docs.ts";
 import { SECTIONS, type SectionName, type SegmentRecord } from "./format.ts";
 import { type LinkTable, linksOf, readLinks } from "./links.ts";
 import { Outline } from "./outline.ts";
@@ -25,6 +35,9 @@ export interface Passage extends Chunk {
   first: number;
 }
 
+const NEAR_BITS = 8 * 4096;
+const LABEL_BLOCKS_KEPT = 256;
+
 /** Reads the parts of one segment as they are asked for. It knows nothing of deletions. */
 export class SegmentReader {
   readonly record: SegmentRecord;
@@ -34,9 +47,10 @@ export class SegmentReader {
   readonly blockStarts: Uint32Array;
   readonly outlineStarts: Uint32Array;
   readonly dictionary: () => Promise<Dictionary>;
-  private readonly files: Files;
+  readonly files: Files;
   private readonly chunks: { file: number; offset: number; bytes: number }[] = [];
   private readonly chunkStarts: Uint32Array;
+  private readonly labelBlocks = new Map<number, () => Promise<Label[]>>();
 
   static async open(files: Files, record: SegmentRecord): Promise<SegmentReader> {
     const sections = splitSections(SECTIONS, files, record);
@@ -52,8 +66,12 @@ export class SegmentReader {
     this.outlineStarts = startsOf(table.outlineBytes);
     this.dictionary = once(async () => new Dictionary(await sections.dictionaryIndex.read(), sections.dictionary));
     this.chunkStarts = startsOf(table.stores.flat().map((chunk) => chunk.blocks));
-    const consistent = table.count === record.pages && table.stores.length === record.stores.length && this.chunkStarts.at(-1) === this.blockStarts.at(-1);
-    if (!consistent || record.deleted.some((page) => page >= table.count)) throw corrupt(`segment ${record.file} contradicts the manifest`);
+    const consistent =
+      table.count === record.pages &&
+      table.stores.length === record.stores.length &&
+      this.chunkStarts.at(-1) === this.blockStarts.at(-1);
+    if (!consistent || record.deleted.some((page) => page >= table.count))
+      throw corrupt(`segment ${record.file} contradicts the manifest`);
     for (const [store, chunks] of table.stores.entries()) {
       let offset = 0;
       for (const { bytes } of chunks) {
@@ -75,14 +93,16 @@ export class SegmentReader {
   async positions({ entry, columns }: PostingList, pages: readonly number[]): Promise<(number[] | undefined)[]> {
     const { count } = entry;
     const listed = columns.subarray(0, count);
-    const groupStart = (group: number): number => (group * GROUP < count ? entry.positionsFrom + columns[count * 3 + group] : entry.positionsTo);
+    const groupStart = (group: number): number =>
+      group * GROUP < count ? entry.positionsFrom + columns[count * 3 + group] : entry.positionsTo;
     // Groups that lie close together are read as one range.
     const ranges: { from: number; to: number; wanted: [slot: number, index: number][] }[] = [];
     for (const [slot, page] of pages.entries()) {
       const index = indexIn(listed, page);
       if (index < 0) continue;
       const group = Math.floor(index / GROUP);
-      if (!(groupStart(group) - (ranges.at(-1)?.to ?? Number.NaN) < NEAR_BITS)) ranges.push({ from: groupStart(group), to: 0, wanted: [] });
+      if (!(groupStart(group) - (ranges.at(-1)?.to ?? Number.NaN) < NEAR_BITS))
+        ranges.push({ from: groupStart(group), to: 0, wanted: [] });
       ranges[ranges.length - 1].to = groupStart(group + 1);
       ranges[ranges.length - 1].wanted.push([slot, index]);
     }
@@ -107,14 +127,20 @@ export class SegmentReader {
   }
 
   async outline(page: number): Promise<Outline> {
-    const bytes = await this.sections.outlines.read(this.outlineStarts[page], this.outlineStarts[page + 1] + BIT_PADDING);
+    const bytes = await this.sections.outlines.read(
+      this.outlineStarts[page],
+      this.outlineStarts[page + 1] + BIT_PADDING,
+    );
     return new Outline(bytes, this.table.range[page]);
   }
 
   async label(page: number): Promise<Label> {
     const block = Math.floor(page / LABEL_BLOCK);
     const { labelStarts } = this.table;
-    return readLabels(await this.sections.labels.read(labelStarts[block], labelStarts[block + 1]))[page % LABEL_BLOCK];
+    const load = async (): Promise<Label[]> =>
+      readLabels(await this.sections.labels.read(labelStarts[block], labelStarts[block + 1]));
+    if (this.labelBlocks.size > LABEL_BLOCKS_KEPT) this.labelBlocks.clear();
+    return (await getOrMake(this.labelBlocks, block, () => once(load))())[page % LABEL_BLOCK];
   }
 
   async labels(): Promise<Label[]> {
@@ -161,7 +187,9 @@ export class SegmentReader {
       const first = lastAtMost(this.chunkStarts, this.blockStarts[page]);
       const count = lastAtMost(this.chunkStarts, this.blockStarts[page + 1] - 1) - first + 1;
       const kept = first === last ? open.at(-1) : undefined;
-      open = await Promise.all(Array.from({ length: count }, async (_, n) => (n === 0 && kept) || this.chunk(first + n)));
+      open = await Promise.all(
+        Array.from({ length: count }, async (_, n) => (n === 0 && kept) || this.chunk(first + n)),
+      );
       last = first + count - 1;
       const offset = this.blockStarts[page] - this.chunkStarts[first];
       const blocks = count === 1 ? open[0].blocks : open.flatMap((chunk) => chunk.blocks);
@@ -174,19 +202,21 @@ export class SegmentReader {
     const [docs, links] = await Promise.all([this.docs(), this.links()]);
     for await (const [n, blocks] of this.eachPage(pages)) {
       const { url, title, language, day, canonical, type } = docs[n];
-      yield [{ url, title, language, day, canonical, type: PAGE_TYPES[type], blocks, links: linksOf(links, n) }, docs[n]];
+      yield [
+        { url, title, language, day, canonical, type: PAGE_TYPES[type], blocks, links: linksOf(links, n) },
+        docs[n],
+      ];
     }
   }
 
   private async chunk(n: number): Promise<Chunk> {
     const { file, offset, bytes } = this.chunks[n];
     const chunk = readChunk(await this.files.read(file, offset, bytes));
-    if (chunk.blocks.length !== this.chunkStarts[n + 1] - this.chunkStarts[n]) throw corrupt(`a chunk of file ${file} has the wrong number of blocks`);
+    if (chunk.blocks.length !== this.chunkStarts[n + 1] - this.chunkStarts[n])
+      throw corrupt(`a chunk of file ${file} has the wrong number of blocks`);
     return chunk;
   }
 }
-
-const NEAR_BITS = 8 * 4096;
 
 /** The numbers of a segment's pages that are not deleted. */
 export function liveNumbers({ pages, deleted }: Pick<SegmentRecord, "pages" | "deleted">): number[] {

@@ -79,7 +79,8 @@ export class StoreWriter {
   private writeBlock(block: Block): void {
     const { structure, references } = this;
     const { spans, ids } = block;
-    const present = (spans.length > 0 ? HAS_SPANS : 0) | (ids.length > 0 ? HAS_IDS : 0) | (block.depth > 0 ? HAS_DEPTH : 0);
+    const present =
+      (spans.length > 0 ? HAS_SPANS : 0) | (ids.length > 0 ? HAS_IDS : 0) | (block.depth > 0 ? HAS_DEPTH : 0);
     structure.varint(block.kind | present | (block.cell << CELL_SHIFT) | (block.continued ? CONTINUED : 0));
     if (block.depth > 0) structure.varint(block.depth);
     if (block.cell > 0) structure.varint(Math.abs(block.columns) * 2 + Number(block.columns < 0));
@@ -137,7 +138,8 @@ export function readChunk(frame: Uint8Array): Chunk {
       const columns = bytes.varint();
       block.columns = columns & 1 ? -(columns >> 1) : columns >> 1;
     }
-    for (let left = flags & HAS_IDS ? bytes.varint() : 0; left > 0 && next < references.length; left--) block.ids.push(references[next++]);
+    for (let left = flags & HAS_IDS ? bytes.varint() : 0; left > 0 && next < references.length; left--)
+      block.ids.push(references[next++]);
     for (let left = flags & HAS_SPANS ? bytes.count() : 0, from = 0; left > 0; left--) {
       const head = bytes.varint();
       const kind = (head & 7) as SpanKind;

@@ -55,7 +55,8 @@ export class CachedFiles implements Files {
     const { blockSize } = this.source;
     const first = Math.floor(offset / blockSize);
     const last = Math.floor((offset + length - 1) / blockSize);
-    if (!(first >= 0 && first <= last && last < BLOCKS_PER_FILE)) throw corrupt(`a range of file ${file} is impossible`);
+    if (!(first >= 0 && first <= last && last < BLOCKS_PER_FILE))
+      throw corrupt(`a range of file ${file} is impossible`);
     const found: (Uint8Array | Batch)[] = [];
     for (let block = first; block <= last; block++) found.push(this.cached(file, block) ?? this.request(file, block));
 
@@ -122,7 +123,8 @@ export class CachedFiles implements Files {
         }
       }
     } finally {
-      for (const run of runs) for (let n = 0; n < run.count; n++) this.loading.delete(run.file * BLOCKS_PER_FILE + run.first + n);
+      for (const run of runs)
+        for (let n = 0; n < run.count; n++) this.loading.delete(run.file * BLOCKS_PER_FILE + run.first + n);
     }
     return loaded;
   }

@@ -35,7 +35,8 @@ export class Section {
   }
 
   read(from = 0, to = this.size): Promise<Uint8Array> {
-    if (!(from >= 0 && from <= to && to <= this.size)) return Promise.reject(corrupt(`an offset in file ${this.file} leaves its section`));
+    if (!(from >= 0 && from <= to && to <= this.size))
+      return Promise.reject(corrupt(`an offset in file ${this.file} leaves its section`));
     return this.files.read(this.file, this.start + from, to - from);
   }
 }

@@ -1,5 +1,15 @@
 const NON_ASCII = /[\u0080-\uffff]/;
-const PLAIN_LETTERS: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ", ё: "е" };
+const PLAIN_LETTERS: Record<string, string> = {
+  ß: "ss",
+  æ: "ae",
+  œ: "oe",
+  ø: "o",
+  ł: "l",
+  đ: "d",
+  ı: "i",
+  ς: "σ",
+  ё: "е",
+};
 
 /** A token as it is filed: in lower case and one Unicode form, with one apostrophe, and with its diacritics. */
 export function formOf(token: string): string {

@@ -5,7 +5,9 @@ import { stemUkrainian } from "./ukrainian.ts";
 /** The languages with a stemmer. A term's key holds an index into this list, so it only ever grows at its end. */
 export const STEMMED_LANGUAGES: readonly string[] = [
   "",
-  ..."en ru uk ar hy eu ca cs da nl eo et fi fr de el hi hu id ga it lt ne no fa pl pt ro sr st es sv ta tr yi".split(" "),
+  ..."en ru uk ar hy eu ca cs da nl eo et fi fr de el hi hu id ga it lt ne no fa pl pt ro sr st es sv ta tr yi".split(
+    " ",
+  ),
 ];
 
 /** For each script, the languages that use it. The first one is assumed on a page of any other language. */
@@ -35,8 +37,9 @@ export function languagesFor(form: string): readonly string[] {
 /** The language whose stemmer files `form` on a page of the given language. */
 export function stemmerFor(form: string, pageLanguage: string): string {
   const languages = languagesFor(form);
-  if (languages.includes(pageLanguage)) return pageLanguage;
-  return languages[0] === "ru" && /[іїєґ']/.test(form) ? "uk" : languages[0];
+  if (languages[0] === "ru" && /[іїєґ']/.test(form)) return "uk";
+  if (languages[0] === "ru" && /[ыэёъ]/.test(form)) return "ru";
+  return languages.includes(pageLanguage) ? pageLanguage : languages[0];
 }
 
 export function stemOf(form: string, language: string): string {
@@ -60,5 +63,7 @@ function derivation(word: string, stem: string): string {
  */
 function evenRussian(stem: string): string {
   if (stem.length < 5) return stem;
-  return stem.replace(/(?<=[^аеиоуыэюя])(?:[ое](?=к$)|е(?=ц$))|ь(?=[кц]$)/, "").replace(/(?<=.{4})(?:ем|ом|ам|[аеиоуыя])$/, "");
+  return stem
+    .replace(/(?<=[^аеиоуыэюя])(?:[ое](?=к$)|е(?=ц$))|ь(?=[кц]$)/, "")
+    .replace(/(?<=.{4})(?:ем|ом|ам|[аеиоуыя])$/, "");
 }

@@ -25,7 +25,10 @@ const NAMES: [Role, string][] = [
      footer form h1 h2 h3 h4 h5 h6 header hgroup legend li listing main menu nav ol p pre search section summary table
      tbody td tfoot th thead tr ul xmp`,
   ],
-  [Role.opaque, "script style template svg select datalist textarea button noscript noframes iframe title rt rp annotation"],
+  [
+    Role.opaque,
+    "script style template svg select datalist textarea button noscript noframes iframe title rt rp annotation",
+  ],
   [Role.empty, "area base br col embed frame hr img input link meta param source track wbr"],
   [Role.inline, "a b code dfn em font html i kbd label samp span strong time tt var"],
 ];
@@ -70,7 +73,8 @@ export class NameTable<T> {
     const entry = this.byHash.get(hashOf(source, from, to));
     if (entry === undefined || entry[0].length !== to - from) return undefined;
     const name = entry[0];
-    for (let i = 0; i < name.length; i++) if ((source.charCodeAt(from + i) | 0x20) !== name.charCodeAt(i)) return undefined;
+    for (let i = 0; i < name.length; i++)
+      if ((source.charCodeAt(from + i) | 0x20) !== name.charCodeAt(i)) return undefined;
     return entry[1];
   }
 }
@@ -78,5 +82,7 @@ export class NameTable<T> {
 const table = new NameTable(ELEMENTS);
 
 export function elementAt(html: string, from: number, to: number): Element {
-  return table.find(html, from, to) ?? { name: html.slice(from, to).toLowerCase(), role: Role.inline, closes: undefined };
+  return (
+    table.find(html, from, to) ?? { name: html.slice(from, to).toLowerCase(), role: Role.inline, closes: undefined }
+  );
 }

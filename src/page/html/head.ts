@@ -2,14 +2,16 @@ import { cleanLine, type Draft } from "../draft.ts";
 import { dayOf } from "../page.ts";
 import { Attribute, type Attributes } from "./walker.ts";
 
-const FOLLOWED_RELATIONS = /\b(?:alternate|next|prev|previous|up|first|last|start|contents|index|chapter|section|sitemap)\b/;
+const FOLLOWED_RELATIONS =
+  /\b(?:alternate|next|prev|previous|up|first|last|start|contents|index|chapter|section|sitemap)\b/;
 /** A later refresh is a page that reloads or times out, not one that has moved. */
 const PROMPT_SECONDS = 10;
 
 export function readMeta(draft: Draft, attributes: Attributes, inNoscript: boolean): void {
   const content = attributes.get(Attribute.content);
   if (attributes.get(Attribute.httpEquiv).toLowerCase() === "refresh" && !inNoscript) readRefresh(draft, content);
-  const name = attributes.get(Attribute.name) || attributes.get(Attribute.property) || attributes.get(Attribute.itemprop);
+  const name =
+    attributes.get(Attribute.name) || attributes.get(Attribute.property) || attributes.get(Attribute.itemprop);
   switch (name.toLowerCase()) {
     case "robots":
     case "wormery":
@@ -52,6 +54,7 @@ export function readLinkElement(draft: Draft, attributes: Attributes): void {
   if (relation.includes("canonical")) draft.canonical ||= href;
   else if (/(?:^|\s)icon(?:\s|$)/.test(relation)) draft.icon ||= href;
   else if (FOLLOWED_RELATIONS.test(relation) && !/stylesheet|nofollow/.test(relation)) {
-    if (!/json|oembed|css/.test(attributes.get(Attribute.type))) draft.links.push({ href, text: "", margin: true, cites: false });
+    if (!/json|oembed|css/.test(attributes.get(Attribute.type)))
+      draft.links.push({ href, text: "", margin: true, cites: false });
   }
 }

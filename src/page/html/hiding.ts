@@ -18,7 +18,10 @@ function colorOf(value: string): string {
   const rgb = /^rgba?\(\s*(\d+)[\s,]+(\d+)[\s,]+(\d+)(?:[\s,/]+([\d.]+))?/.exec(value);
   if (rgb) {
     if (rgb[4] !== undefined && Number(rgb[4]) < 0.05) return "transparent";
-    return `#${rgb.slice(1, 4).map((part) => Number(part).toString(16).padStart(2, "0")).join("")}`;
+    return `#${rgb
+      .slice(1, 4)
+      .map((part) => Number(part).toString(16).padStart(2, "0"))
+      .join("")}`;
   }
   if (/^#[\da-f]{3}$/.test(value)) return value.replace(/[\da-f]/g, "$&$&");
   return Object.hasOwn(NAMED, value) ? NAMED[value] : value;
@@ -26,7 +29,9 @@ function colorOf(value: string): string {
 
 function alike(a: string, b: string): boolean {
   if (!/^#[\da-f]{6}$/.test(a) || !/^#[\da-f]{6}$/.test(b)) return a === b && a !== "inherit";
-  return [1, 3, 5].every((at) => Math.abs(Number.parseInt(a.slice(at, at + 2), 16) - Number.parseInt(b.slice(at, at + 2), 16)) < 10);
+  return [1, 3, 5].every(
+    (at) => Math.abs(Number.parseInt(a.slice(at, at + 2), 16) - Number.parseInt(b.slice(at, at + 2), 16)) < 10,
+  );
 }
 
 /** The paint inside an element, from the paint around it and its own attributes. */
@@ -38,9 +43,11 @@ export function paintOf(outer: Paint, style: string, color: string, background: 
     const [property, value = ""] = declaration.split(":", 2).map((part) => part.trim());
     const pixels = Number.parseFloat(value) * (value.endsWith("em") ? 16 : 1);
     if (property === "color") paint.color = colorOf(value);
-    else if (property.startsWith("background") && !/^(?:transparent|none|inherit)$/.test(value)) paint.background = colorOf(value);
+    else if (property.startsWith("background") && !/^(?:transparent|none|inherit)$/.test(value))
+      paint.background = colorOf(value);
     else if (property === "font-size") paint.tiny = pixels <= 2;
-    else if (/^(?:left|top|right|text-indent|margin-left|margin-top)$/.test(property) && pixels <= -999) paint.removed = true;
+    else if (/^(?:left|top|right|text-indent|margin-left|margin-top)$/.test(property) && pixels <= -999)
+      paint.removed = true;
   }
   return paint;
 }

@@ -24,7 +24,11 @@ const landmarksByName = new Map<string, Landmark>();
 function landmarkByName(names: string): Landmark {
   let landmark = landmarksByName.get(names);
   if (landmark === undefined) {
-    const plain = names.slice(0, 300).replace(/(?<=[a-z])(?=[A-Z])/g, "-").toLowerCase().replace(LAYOUT_NAMES, "");
+    const plain = names
+      .slice(0, 300)
+      .replace(/(?<=[a-z])(?=[A-Z])/g, "-")
+      .toLowerCase()
+      .replace(LAYOUT_NAMES, "");
     if (MAIN_NAMES.test(plain)) landmark = Landmark.article;
     else landmark = MARGIN_NAMES.test(plain) ? Landmark.suspect : Landmark.none;
     if (landmarksByName.size > 20_000) landmarksByName.clear();
@@ -40,10 +44,13 @@ export function landmarkOf(tag: string, role: string, className: string, id: str
   // Inside the content these hold the headline, notes and footnotes.
   if ((tag === "aside" || tag === "header" || role === "complementary") && !inContent) return Landmark.margin;
   if (tag === "article") return Landmark.article;
-  if (tag !== "div" && tag !== "section" && tag !== "ul" && tag !== "aside" && tag !== "form" && tag !== "table") return Landmark.none;
+  if (tag !== "div" && tag !== "section" && tag !== "ul" && tag !== "aside" && tag !== "form" && tag !== "table")
+    return Landmark.none;
   const byClass = className === "" ? Landmark.none : landmarkByName(className);
   // Inside the content an id names a section's subject: "cookie-objects" is no cookie banner.
-  return byClass || id === "" || inContent || tag === "section" || /sect|chapter|refentry/.test(className) ? byClass : landmarkByName(id);
+  return byClass || id === "" || inContent || tag === "section" || /sect|chapter|refentry/.test(className)
+    ? byClass
+    : landmarkByName(id);
 }
 
 function linkLength(block: Block): number {
@@ -68,7 +75,8 @@ export function findMargins(blocks: readonly Block[], regions: readonly Region[]
   for (const region of regions) {
     if (region.landmark < Landmark.margin) continue;
     // A wrapper with a misleading name, or a tag left open, holds the content itself.
-    if (anchors.some((anchor) => region.from <= anchor.from && anchor.to <= region.to && proseIn(anchor) * 5 > total)) continue;
+    if (anchors.some((anchor) => region.from <= anchor.from && anchor.to <= region.to && proseIn(anchor) * 5 > total))
+      continue;
     const holdsHeadline = region.from <= headline && headline < region.to;
     const suspect = region.landmark === Landmark.suspect;
     const share = holdsHeadline ? 0.4 : 0.85;
@@ -88,7 +96,8 @@ function largestArticle(regions: readonly Region[], proseIn: (region: Region) =>
 
 /** A page's own heading often stands in its `<header>`, outside `<main>`. */
 function keepHeadline(blocks: readonly Block[], margins: Uint8Array, headline: number): void {
-  if (headline < 0 || blocks.some((block, i) => !margins[i] && block.kind === BlockKind.heading && block.depth === 1)) return;
+  if (headline < 0 || blocks.some((block, i) => !margins[i] && block.kind === BlockKind.heading && block.depth === 1))
+    return;
   margins[headline] = 0;
 }
 
@@ -97,10 +106,12 @@ function markMenus(blocks: readonly Block[], margins: Uint8Array, headline: numb
   const isProse = (block: Block, i: number): boolean => !margins[i] && block.text.length - linkLength(block) >= 80;
   const firstProse = blocks.findIndex(isProse);
   if (firstProse < 0) return;
-  const firstHeading = headline >= 0 ? headline : blocks.findIndex((block, i) => !margins[i] && block.kind === BlockKind.heading);
+  const firstHeading =
+    headline >= 0 ? headline : blocks.findIndex((block, i) => !margins[i] && block.kind === BlockKind.heading);
   const start = firstHeading >= 0 ? Math.min(firstProse, firstHeading) : firstProse;
   const end = blocks.findLastIndex(isProse);
-  const isLink = (block: Block): boolean => block.kind !== BlockKind.heading && linkLength(block) > block.text.length * 0.7;
+  const isLink = (block: Block): boolean =>
+    block.kind !== BlockKind.heading && linkLength(block) > block.text.length * 0.7;
   for (let i = 0; i < start; i++) if (isLink(blocks[i])) margins[i] = 1;
 
   // After the prose, links are the content of a page that is mostly a list of them.

@@ -94,7 +94,8 @@ class HtmlReader implements Visitor {
     if (element.role === Role.block) this.openBlock(element.name, attributes, frame);
     else this.openInline(element.name, attributes, frame);
     // Generators number every paragraph, and nothing links to those.
-    if (attributes.has(Attribute.id) && element.name !== "p" && element.name !== "body") builder.addId(attributes.get(Attribute.id));
+    if (attributes.has(Attribute.id) && element.name !== "p" && element.name !== "body")
+      builder.addId(attributes.get(Attribute.id));
   }
 
   close(element: Element): void {
@@ -140,7 +141,8 @@ class HtmlReader implements Visitor {
     this.opaque.push(name);
     if (name === "script") this.draft.hasScripts = true;
     else if (name === "iframe") this.follow(attributes.get(Attribute.src));
-    else if (name === "a" && this.opaque[0] === "noscript" && !isNofollow(attributes)) this.follow(attributes.get(Attribute.href));
+    else if (name === "a" && this.opaque[0] === "noscript" && !isNofollow(attributes))
+      this.follow(attributes.get(Attribute.href));
   }
 
   private openEmpty(name: string, attributes: Attributes): void {
@@ -283,7 +285,9 @@ class HtmlReader implements Visitor {
     const { builder } = this;
     const isCell = name === "td" || name === "th";
     builder.flush(isCell && builder.cell !== Cell.none && builder.cell !== Cell.continues);
-    const bulletUsed = frame.firstBlock < builder.blocks.length && (frame.kind === BlockKind.item || frame.kind === BlockKind.numberedItem);
+    const bulletUsed =
+      frame.firstBlock < builder.blocks.length &&
+      (frame.kind === BlockKind.item || frame.kind === BlockKind.numberedItem);
     builder.kind = bulletUsed ? BlockKind.paragraph : frame.kind;
     builder.depth = frame.depth;
     builder.preformatted &&= builder.kind === BlockKind.code;
@@ -304,7 +308,8 @@ class HtmlReader implements Visitor {
   /** Undoes the cells that a table made before it proved to be layout. Tables inside it keep theirs. */
   private clearCells(from: number): void {
     const { blocks } = this.builder;
-    for (let i = from; i < blocks.length && (i === from || blocks[i].cell !== Cell.opensTable); i++) blocks[i].cell = Cell.none;
+    for (let i = from; i < blocks.length && (i === from || blocks[i].cell !== Cell.opensTable); i++)
+      blocks[i].cell = Cell.none;
   }
 }
 

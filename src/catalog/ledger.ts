@@ -1,0 +1,101 @@
+/**
+ * A site's ledger has an entry for every URL that it has met. It lives in memory and persists as a journal:
+ * each file is zstd(JSON) with one array for each of FIELDS, and a later entry for a URL replaces an earlier one.
+ */
+import { compressJson, decompressJson } from "../codec/compression.ts";
+import { corrupt, decoding } from "../errors.ts";
+import type { Files } from "../storage/files.ts";
+import { type FileRef, readFile } from "../storage/sections.ts";
+
+/** What the last visit came to. Whether a held page is the original or a copy depends on the other URLs. */
+export const STATUSES = ["new", "held", "redirect", "list", "image", "skipped", "failed", "gone", "outside"] as const;
+export type Status = (typeof STATUSES)[number];
+
+export interface LedgerEntry {
+  /** As it is requested. */
+  url: string;
+  key: number;
+  status: Status;
+  reason: string;
+  /** It waits for a visit. */
+  queued: boolean;
+  /** Links from a seed. */
+  depth: number;
+  /** Pages of the site that link to it. */
+  cited: number;
+  /** The checksum of the text that the index holds for it, or 0. A failed visit leaves it as it was. */
+  checksum: number;
+  /** For a redirect, the key of its target. */
+  target: number;
+  title: string;
+  /** Distinct links on the page. */
+  links: number;
+  /** The size of its last body. */
+  bytes: number;
+  etag: string;
+  lastModified: string;
+  /** Seconds since 1970 at which it was first held, last found changed, and last answered. */
+  addedAt: number;
+  changedAt: number;
+  visitedAt: number;
+  /** Seconds from `visitedAt` to the next visit that the adaptive schedule asks for. */
+  interval: number;
+}
+
+export function makeEntry(url: string, key: number, depth = 0): LedgerEntry {
+  return {
+    url,
+    key,
+    status: "new",
+    reason: "",
+    queued: false,
+    depth,
+    cited: 0,
+    checksum: 0,
+    target: 0,
+    title: "",
+    links: 0,
+    bytes: 0,
+    etag: "",
+    lastModified: "",
+    addedAt: 0,
+    changedAt: 0,
+    visitedAt: 0,
+    interval: 0,
+  };
+}
+
+const BLANK = makeEntry("", 0);
+const FIELDS = Object.keys(BLANK) as (keyof LedgerEntry)[];
+
+export function encodeJournal(entries: Iterable<LedgerEntry>): Uint8Array {
+  const sorted = [...entries].sort((a, b) => (a.url < b.url ? -1 : 1));
+  return compressJson(Object.fromEntries(FIELDS.map((field) => [field, sorted.map((entry) => entry[field])])));
+}
+
+function decodeJournal(frame: Uint8Array): LedgerEntry[] {
+  const columns = decompressJson(frame) as Record<keyof LedgerEntry, unknown[]>;
+  const entries = columns.url.map(() => makeEntry("", 0));
+  for (const field of FIELDS) {
+    const column = columns[field];
+    const sound = (value: unknown): boolean =>
+      typeof value === typeof BLANK[field] &&
+      !(typeof value === "number" && (value < 0 || !Number.isSafeInteger(value)));
+    if (column.length !== entries.length || !column.every(sound)) throw corrupt(`a journal has a bad ${field}`);
+    for (const [n, entry] of entries.entries()) (entry as Record<keyof LedgerEntry, unknown>)[field] = column[n];
+  }
+  if (!entries.every((entry) => STATUSES.includes(entry.status))) throw corrupt("a journal has a bad status");
+  return entries;
+}
+
+export async function readLedger(files: Files, journal: readonly FileRef[]): Promise<Map<number, LedgerEntry>> {
+  const entries = new Map<number, LedgerEntry>();
+  for (const frame of await Promise.all(journal.map((file) => readFile(files, file)))) {
+    for (const entry of await decoding("a journal", () => decodeJournal(frame))) entries.set(entry.key, entry);
+  }
+  return entries;
+}
+
+export function secondsOf(milliseconds: number): number {
+  return Math.floor(milliseconds / 1000);
+}

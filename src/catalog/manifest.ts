@@ -1,0 +1,68 @@
+import * as v from "valibot";
+import { fromUtf8, toUtf8 } from "../codec/bytes.ts";
+import { DerivedRecord } from "../derived/format.ts";
+import { corrupt, decoding, WormeryError } from "../errors.ts";
+import { SegmentRecord } from "../segment/format.ts";
+import { Count, type FileRef } from "../storage/sections.ts";
+import type { BlockSource } from "../storage/store.ts";
+import { FORMAT_VERSION } from "../version.ts";
+import { Site } from "./site.ts";
+
+/** The root of an index, stored as JSON. Replacing it is the one commit point. */
+export const Manifest = v.object({
+  format: Count,
+  /** Tells this index from another that later takes its place, whose files have the same numbers. */
+  id: v.string(),
+  generation: Count,
+  nextFile: Count,
+  segments: v.array(SegmentRecord),
+  derived: v.nullable(DerivedRecord),
+  /** Pages have changed since the derived layer was built. */
+  stale: v.boolean(),
+  sites: v.array(Site),
+});
+export type Manifest = v.InferOutput<typeof Manifest>;
+
+export function emptyManifest(): Manifest {
+  const id = Math.random().toString(36).slice(2);
+  return {
+    format: FORMAT_VERSION,
+    id,
+    generation: 0,
+    nextFile: 1,
+    segments: [],
+    derived: null,
+    stale: false,
+    sites: [],
+  };
+}
+
+export function encodeManifest(manifest: Manifest): Uint8Array {
+  return toUtf8(JSON.stringify(manifest));
+}
+
+export async function loadManifest(source: BlockSource): Promise<Manifest> {
+  const bytes = await source.readManifest();
+  if (!bytes) return emptyManifest();
+  const json = await decoding("the manifest", (): unknown => JSON.parse(fromUtf8(bytes)));
+  if (v.is(v.object({ format: v.number() }), json)) checkFormat(json.format);
+  const parsed = v.safeParse(Manifest, json, { abortEarly: true });
+  if (!parsed.success) throw corrupt(`the manifest has a bad ${v.getDotPath(parsed.issues[0]) ?? "shape"}`);
+  return parsed.output;
+}
+
+export function checkFormat(format: number): void {
+  if (format <= FORMAT_VERSION) return;
+  throw new WormeryError(
+    "version",
+    `This index has format ${format}, and this Wormery reads up to ${FORMAT_VERSION}. Update Wormery to open it.`,
+  );
+}
+
+export function filesOf({ segments, derived, sites }: Manifest): FileRef[] {
+  return [
+    ...segments.flatMap((segment) => [segment, ...segment.stores]),
+    ...(derived ? [derived] : []),
+    ...sites.flatMap((site) => [...site.journal, ...site.assets]),
+  ];
+}

@@ -1,0 +1,108 @@
+import { compareText } from "../codec/arrays.ts";
+import { groupBy, Numbering } from "../codec/maps.ts";
+import { groupNearDuplicates } from "../duplicates/near.ts";
+import { repeatedBlocks, TEMPLATE_LEAST_PAGES, TEMPLATE_SAMPLE } from "../duplicates/templates.ts";
+import { writeAnchors } from "../links/anchors.ts";
+import { citationIndex } from "../links/citation.ts";
+import { buildGraph, type LinkSource } from "../links/graph.ts";
+import { LIMITS } from "../limits.ts";
+import type { Doc } from "../segment/docs.ts";
+import type { SegmentRecord } from "../segment/format.ts";
+import type { Pause } from "../segment/merge.ts";
+import { liveNumbers, SegmentReader } from "../segment/reader.ts";
+import type { Files } from "../storage/files.ts";
+import { joinSections } from "../storage/sections.ts";
+import { hostOf } from "../url/address.ts";
+import {
+  type Alias,
+  CITATION_STEPS,
+  DERIVED_SECTIONS,
+  type DerivedTable,
+  writeAliases,
+  writeDerivedTable,
+} from "./format.ts";
+
+/** A URL that stands for the one with the key `target`. */
+export interface Pointer {
+  url: string;
+  key: number;
+  target: number;
+  isCopy: boolean;
+}
+
+interface Node extends LinkSource {
+  doc: Doc;
+  reader: SegmentReader;
+}
+
+/** Builds the derived layer. The same pages give the same bytes, however they are cut into segments. */
+export async function derive(
+  files: Files,
+  segments: readonly SegmentRecord[],
+  pointers: readonly Pointer[],
+  pause: Pause,
+): Promise<{ bytes: Uint8Array; sections: number[] }> {
+  const nodes = await readNodes(files, segments);
+  const docs = nodes.map((node) => node.doc);
+  const numbers = new Map(docs.map((doc, n) => [doc.key, n]));
+  const aliases = resolvePointers(pointers, numbers);
+  const graph = buildGraph(nodes, (key) => numbers.get(key) ?? -1);
+  await pause();
+  const ranks = citationIndex(graph);
+  await pause();
+  const { dictionary, postings } = writeAnchors(
+    graph,
+    ranks,
+    docs.map((doc) => doc.language),
+  );
+  await pause();
+  const originals = groupNearDuplicates(docs, ranks);
+  const grouped = new Set(originals.filter((original, n) => original !== n));
+  const table = writeDerivedTable({
+    keys: Float64Array.from(docs, (doc) => doc.key),
+    citations: Uint32Array.from(ranks, (rank) => Math.round(Math.log2(rank) * CITATION_STEPS)),
+    originals: Uint32Array.from(originals, (original) => (grouped.has(original) ? original + 1 : 0)),
+    templates: await findTemplates(nodes.filter((_, n) => originals[n] === n)),
+  });
+  return joinSections(DERIVED_SECTIONS, { table, ...dictionary.finish(), postings, aliases: writeAliases(aliases) });
+}
+
+async function readNodes(files: Files, segments: readonly SegmentRecord[]): Promise<Node[]> {
+  const nodes: Node[] = [];
+  const hosts = new Numbering<string>();
+  for (const record of segments) {
+    const reader = await SegmentReader.open(files, record);
+    const [docs, links] = await Promise.all([reader.docs(), reader.links()]);
+    for (const page of liveNumbers(record))
+      nodes.push({ doc: docs[page], reader, links, page, host: hosts.numberOf(hostOf(docs[page].url)) });
+  }
+  return nodes.sort((a, b) => compareText(a.doc.url, b.doc.url));
+}
+
+/** Follows each pointer to a page, and adds its key to `numbers`. */
+function resolvePointers(pointers: readonly Pointer[], numbers: Map<number, number>): Alias[] {
+  const next = new Map(pointers.map((pointer) => [pointer.key, pointer.target]));
+  const aliases: Alias[] = [];
+  for (const { url, key, isCopy } of pointers.toSorted((a, b) => compareText(a.url, b.url))) {
+    if (numbers.has(key)) continue;
+    let target = key;
+    for (let hop = 0; hop <= LIMITS.redirects && !numbers.has(target); hop++) target = next.get(target) ?? target;
+    const page = numbers.get(target);
+    if (page === undefined) continue;
+    numbers.set(key, page);
+    aliases.push({ url, page, isCopy });
+  }
+  return aliases;
+}
+
+async function findTemplates(nodes: readonly Node[]): Promise<DerivedTable["templates"]> {
+  const templates: DerivedTable["templates"] = [];
+  for (const [host, own] of groupBy(nodes, (node) => hostOf(node.doc.url))) {
+    if (own.length < TEMPLATE_LEAST_PAGES) continue;
+    // Keys are hashes, so the lowest make a fair sample that does not depend on the order of the crawl.
+    const sample = own.toSorted((a, b) => a.doc.key - b.doc.key).slice(0, TEMPLATE_SAMPLE);
+    const repeated = repeatedBlocks(await Promise.all(sample.map((node) => node.reader.blocks(node.page))));
+    if (repeated.length > 0) templates.push([host, repeated]);
+  }
+  return templates;
+}

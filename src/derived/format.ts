@@ -1,0 +1,76 @@
+/**
+ * The derived layer: all that depends on more than one page. It is rebuilt from the segments and replaced whole.
+ * Its pages are numbered in the order of their URLs, and joined to the segments by key.
+ *
+ *   table            zstd(varint pages; floats: keys; varints: citation levels; varints: 0, or the number plus 1
+ *                         of the original of the page's near-duplicate group; text: the templates as JSON)
+ *   dictionaryIndex, dictionary, postings    the link index
+ *   aliases          zstd(texts: the URLs of copies, then of redirects; varint copies; varints: the page of each)
+ */
+import * as v from "valibot";
+import { ByteReader, ByteWriter } from "../codec/bytes.ts";
+import { compress, decompress } from "../codec/compression.ts";
+import { Count } from "../storage/sections.ts";
+
+export const DERIVED_SECTIONS = ["table", "dictionaryIndex", "dictionary", "postings", "aliases"] as const;
+
+export const DerivedRecord = v.object({ file: Count, size: Count, sections: v.array(Count) });
+export type DerivedRecord = v.InferOutput<typeof DerivedRecord>;
+
+/** Citation ranks are stored as this many steps to each doubling. */
+export const CITATION_STEPS = 8;
+
+const Templates = v.array(v.tuple([v.string(), v.array(v.string())]));
+
+export interface DerivedTable {
+  keys: Float64Array;
+  citations: Uint32Array;
+  originals: Uint32Array;
+  /** For each host, the texts of the blocks that it repeats. */
+  templates: v.InferOutput<typeof Templates>;
+}
+
+export function writeDerivedTable(table: DerivedTable): Uint8Array {
+  const bytes = new ByteWriter();
+  bytes.varint(table.keys.length);
+  bytes.floats(table.keys);
+  bytes.varints(table.citations);
+  bytes.varints(table.originals);
+  bytes.text(JSON.stringify(table.templates));
+  return compress(bytes.finish());
+}
+
+export function readDerivedTable(frame: Uint8Array): DerivedTable {
+  const bytes = new ByteReader(decompress(frame));
+  const count = bytes.count();
+  const table = { keys: bytes.floats(count), citations: bytes.varints(count), originals: bytes.varints(count) };
+  const templates: unknown = JSON.parse(bytes.text());
+  if (!v.is(Templates, templates) || table.originals.some((original) => original > count))
+    throw new RangeError("Impossible derived table");
+  return { ...table, templates };
+}
+
+/** Another URL of a page. */
+export interface Alias {
+  url: string;
+  page: number;
+  /** It serves the same text, rather than redirecting. */
+  isCopy: boolean;
+}
+
+export function writeAliases(aliases: readonly Alias[]): Uint8Array {
+  const copies = aliases.filter((alias) => alias.isCopy);
+  const all = copies.concat(aliases.filter((alias) => !alias.isCopy));
+  const bytes = new ByteWriter();
+  bytes.texts(all.map((alias) => alias.url));
+  bytes.varint(copies.length);
+  bytes.varints(all.map((alias) => alias.page));
+  return compress(bytes.finish());
+}
+
+export function readAliases(frame: Uint8Array): Alias[] {
+  const bytes = new ByteReader(decompress(frame));
+  const urls = bytes.texts();
+  const copies = bytes.varint();
+  return urls.map((url, n) => ({ url, page: bytes.varint(), isCopy: n < copies }));
+}

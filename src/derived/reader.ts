@@ -1,0 +1,43 @@
+import { once } from "../codec/maps.ts";
+import { corrupt } from "../errors.ts";
+import { readLabelList } from "../links/anchors.ts";
+import { Dictionary, type Entry } from "../segment/dictionary.ts";
+import { readBits } from "../segment/postings.ts";
+import type { Files } from "../storage/files.ts";
+import { type Section, splitSections } from "../storage/sections.ts";
+import {
+  type Alias,
+  DERIVED_SECTIONS,
+  type DerivedRecord,
+  type DerivedTable,
+  readAliases,
+  readDerivedTable,
+} from "./format.ts";
+
+export class DerivedReader {
+  readonly files: Files;
+  readonly record: DerivedRecord;
+  readonly sections: Record<(typeof DERIVED_SECTIONS)[number], Section>;
+  readonly table: () => Promise<DerivedTable>;
+  readonly dictionary: () => Promise<Dictionary>;
+
+  constructor(files: Files, record: DerivedRecord) {
+    const sections = splitSections(DERIVED_SECTIONS, files, record);
+    this.files = files;
+    this.record = record;
+    this.sections = sections;
+    this.table = once(async () => readDerivedTable(await sections.table.read()));
+    this.dictionary = once(async () => new Dictionary(await sections.dictionaryIndex.read(), sections.dictionary));
+  }
+
+  /** The labels that hold a term, as `readLabelList` gives them. */
+  async labels(entry: Entry): Promise<Int32Array> {
+    if (entry.count > entry.postingsTo - entry.postingsFrom)
+      throw corrupt("a term of the link index has too many labels");
+    return readLabelList(await readBits(this.sections.postings, entry.postingsFrom, entry.postingsTo), entry.count);
+  }
+
+  async aliases(): Promise<Alias[]> {
+    return readAliases(await this.sections.aliases.read());
+  }
+}

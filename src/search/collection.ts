@@ -1,0 +1,244 @@
+import { lastAtMost, startsOf } from "../codec/arrays.ts";
+import { Numbering, once, tally } from "../codec/maps.ts";
+import type { Manifest } from "../catalog/manifest.ts";
+import type { DerivedTable } from "../derived/format.ts";
+import { DerivedReader } from "../derived/reader.ts";
+import { PAGE_TYPES } from "../page/page.ts";
+import type { Dictionary } from "../segment/dictionary.ts";
+import type { Label } from "../segment/docs.ts";
+import type { Outline } from "../segment/outline.ts";
+import { SegmentReader } from "../segment/reader.ts";
+import type { Files } from "../storage/files.ts";
+import { formOf } from "../text/forms.ts";
+import { tokensOf } from "../text/scanner.ts";
+import { keyOf } from "../url/identity.ts";
+
+/** One index as of one commit. */
+export interface Source {
+  files: Files;
+  manifest: Manifest;
+}
+
+export interface Shard {
+  reader: SegmentReader;
+  dictionary: Dictionary;
+  /** The collection's number for the segment's page 0. */
+  base: number;
+}
+
+export interface LinkShard {
+  reader: DerivedReader;
+  dictionary: Dictionary;
+  /** The collection's number for each of the derived layer's pages, or -1. */
+  pages: Int32Array;
+}
+
+/**
+ * All the pages that a query searches, numbered from 0 across the segments of every source.
+ * Its statistics count live pages only, so a score does not depend on how the pages are cut up.
+ */
+export class Collection {
+  readonly sources: readonly Source[];
+  readonly shards: Shard[];
+  readonly linkShards: LinkShard[] = [];
+  readonly size: number;
+  readonly live: Uint8Array;
+  readonly liveCount: number;
+  readonly keys: Float64Array;
+  readonly words: Uint32Array;
+  readonly titleWords: Uint32Array;
+  readonly days: Uint32Array;
+  readonly types: Uint32Array;
+  readonly stuffing: Uint32Array;
+  readonly hosts = new Numbering<string>();
+  readonly host: Uint32Array;
+  readonly languages = new Numbering<string>();
+  readonly language: Uint32Array;
+  readonly stemmers: Set<string>;
+  readonly averageWords: number;
+  /** Doublings of the citation index, in steps of `CITATION_STEPS`. */
+  readonly citations: Uint16Array;
+  /** For a page with near-duplicates, a number that its group shares; otherwise 0. */
+  readonly family: Int32Array;
+  /** 1 for the original of a group. */
+  readonly isOriginal: Uint8Array;
+  /** For each host with repeated blocks: their texts, and how often each form occurs in them. */
+  readonly templates = new Map<number, { texts: Set<string>; forms: Map<string, number> }>();
+  /** Every page's URL and title. */
+  readonly labels = once(async () => (await Promise.all(this.shards.map(({ reader }) => reader.labels()))).flat());
+  /** The other URLs of pages. */
+  readonly aliases = once(() => this.readAliases());
+  private readonly starts: Uint32Array;
+  private readonly table: KeyTable;
+
+  static async open(sources: readonly Source[], previous?: Collection): Promise<Collection> {
+    const segments = sources.flatMap(({ files, manifest }) => manifest.segments.map((record) => ({ files, record })));
+    const reuse = (files: Files, file: number): SegmentReader | undefined =>
+      previous?.shards.find(({ reader }) => reader.files === files && reader.record.file === file)?.reader;
+    const opening = segments.map(async ({ files, record }) => {
+      const reader = reuse(files, record.file) ?? (await SegmentReader.open(files, record));
+      return { reader, dictionary: await reader.dictionary(), base: 0 };
+    });
+    const layers = sources.flatMap(({ files, manifest: { derived } }) => {
+      const kept = previous?.linkShards.find(
+        ({ reader }) => reader.files === files && reader.record.file === derived?.file,
+      )?.reader;
+      return derived ? [kept ?? new DerivedReader(files, derived)] : [];
+    });
+    const [shards, derived] = await Promise.all([
+      Promise.all(opening),
+      Promise.all(layers.map((reader) => Promise.all([reader, reader.table(), reader.dictionary()]))),
+    ]);
+    const collection = new Collection(
+      sources,
+      shards,
+      segments.map(({ record }) => record.deleted),
+    );
+    for (const layer of derived) collection.join(...layer);
+    return collection;
+  }
+
+  private constructor(sources: readonly Source[], shards: Shard[], deleted: readonly (readonly number[])[]) {
+    this.sources = sources;
+    this.shards = shards;
+    this.starts = startsOf(shards.map(({ reader }) => reader.table.count));
+    const size = this.starts[shards.length];
+    this.size = size;
+    this.live = new Uint8Array(size).fill(1);
+    this.keys = new Float64Array(size);
+    for (const [n, shard] of shards.entries()) {
+      shard.base = this.starts[n];
+      this.keys.set(shard.reader.table.keys, shard.base);
+      for (const page of deleted[n]) this.live[shard.base + page] = 0;
+    }
+    this.words = this.column((table) => table.words);
+    this.titleWords = this.column((table) => table.titleWords);
+    this.days = this.column((table) => table.day);
+    this.types = this.column((table) => table.type);
+    this.stuffing = this.column((table) => table.stuffing);
+    this.host = this.column((table) => renumber(table.host, table.hosts, this.hosts));
+    this.language = this.column((table) => renumber(table.language, table.languages, this.languages));
+    this.stemmers = new Set(["", ...shards.flatMap(({ reader }) => reader.table.stemmers)]);
+    this.citations = new Uint16Array(size);
+    this.family = new Int32Array(size);
+    this.isOriginal = new Uint8Array(size);
+
+    this.table = new KeyTable(this.keys);
+    let count = 0;
+    let words = 0;
+    for (let page = 0; page < size; page++) if (this.live[page]) this.enter(page);
+    for (let page = 0; page < size; page++) {
+      count += this.live[page];
+      words += this.live[page] * this.words[page];
+    }
+    this.liveCount = count;
+    this.averageWords = Math.max(1, words / Math.max(1, count));
+  }
+
+  shardOf(page: number): Shard {
+    return this.shards[lastAtMost(this.starts, page)];
+  }
+
+  label(page: number): Promise<Label> {
+    const { reader, base } = this.shardOf(page);
+    return reader.label(page - base);
+  }
+
+  outline(page: number): Promise<Outline> {
+    const { reader, base } = this.shardOf(page);
+    return reader.outline(page - base);
+  }
+
+  typeOf(page: number): string {
+    return PAGE_TYPES[this.types[page]];
+  }
+
+  fetchedAt(page: number): number {
+    const { reader, base } = this.shardOf(page);
+    return reader.table.fetched[page - base] * 1000;
+  }
+
+  /** The live page at a URL, through copies and redirects, or -1. */
+  async find(url: string): Promise<number> {
+    const key = keyOf(url);
+    const page = this.table.find(key);
+    return page >= 0 ? page : ((await this.aliases()).get(key)?.page ?? -1);
+  }
+
+  private column(pick: (table: SegmentReader["table"]) => Uint32Array): Uint32Array {
+    if (this.shards.length === 1) return pick(this.shards[0].reader.table);
+    const column = new Uint32Array(this.size);
+    for (const { reader, base } of this.shards) column.set(pick(reader.table), base);
+    return column;
+  }
+
+  /** Of two sources that hold one URL, the one with the newer copy answers for it. */
+  private enter(page: number): void {
+    const rival = this.table.find(this.keys[page]);
+    if (rival >= 0 && this.fetchedAt(rival) >= this.fetchedAt(page)) this.live[page] = 0;
+    else {
+      if (rival >= 0) this.live[rival] = 0;
+      this.table.set(page);
+    }
+  }
+
+  private join(reader: DerivedReader, table: DerivedTable, dictionary: Dictionary): void {
+    const offset = this.linkShards.reduce((sum, shard) => sum + shard.pages.length, 0);
+    const pages = new Int32Array(table.keys.length);
+    for (let n = 0; n < pages.length; n++) {
+      const page = this.table.find(table.keys[n]);
+      // Where sources overlap, a page takes its links from the source that answers for it.
+      pages[n] = page >= 0 && this.shardOf(page).reader.files === reader.files ? page : -1;
+      if (pages[n] < 0) continue;
+      this.citations[page] = table.citations[n];
+      this.family[page] = table.originals[n] && offset + table.originals[n];
+      this.isOriginal[page] = Number(table.originals[n] === n + 1);
+    }
+    this.linkShards.push({ reader, dictionary, pages });
+    for (const [host, texts] of table.templates) {
+      const forms = new Map<string, number>();
+      for (const text of texts) for (const token of tokensOf(text)) tally(forms, formOf(token.text));
+      this.templates.set(this.hosts.numberOf(host), { texts: new Set(texts), forms });
+    }
+  }
+
+  private async readAliases(): Promise<Map<number, { url: string; page: number; isCopy: boolean }>> {
+    const aliases = new Map<number, { url: string; page: number; isCopy: boolean }>();
+    for (const { reader, pages } of this.linkShards) {
+      for (const { url, page, isCopy } of await reader.aliases())
+        if (pages[page] >= 0) aliases.set(keyOf(url), { url, page: pages[page], isCopy });
+    }
+    return aliases;
+  }
+}
+
+function renumber(column: Uint32Array, names: readonly string[], numbering: Numbering<string>): Uint32Array {
+  const numbers = names.map((name) => numbering.numberOf(name));
+  return column.map((n) => numbers[n]);
+}
+
+/** Pages by key. Keys are hashes already, so their low bits serve as the slot. */
+class KeyTable {
+  private readonly keys: Float64Array;
+  private readonly slots: Int32Array;
+
+  constructor(keys: Float64Array) {
+    this.keys = keys;
+    this.slots = new Int32Array(2 ** Math.ceil(Math.log2(keys.length * 2 + 2))).fill(-1);
+  }
+
+  find(key: number): number {
+    return this.slots[this.slotOf(key)];
+  }
+
+  set(page: number): void {
+    this.slots[this.slotOf(this.keys[page])] = page;
+  }
+
+  private slotOf(key: number): number {
+    const mask = this.slots.length - 1;
+    let slot = key & mask;
+    while (this.slots[slot] >= 0 && this.keys[this.slots[slot]] !== key) slot = (slot + 1) & mask;
+    return slot;
+  }
+}

@@ -1,0 +1,196 @@
+/** What the positions of a query's words on one page show: closeness, sentences, whole names and whole link texts. */
+import { lastAtMost } from "../codec/arrays.ts";
+import { getOrMake } from "../codec/maps.ts";
+import { LABEL_SIZE, LabelField, weightOfLevel } from "../links/anchors.ts";
+import { NameKind, type Outline } from "../segment/outline.ts";
+import type { Plan } from "./plan.ts";
+import { type Model, mergeSorted, positionsOf, type QueryTerm } from "./terms.ts";
+import type { Weights } from "./weights.ts";
+
+/** Of a long query, only the rarest words have their positions read. */
+const MOST_WORDS = 16;
+const NEAR = 5;
+
+/** The query's words as the position signals see them. */
+export interface Probe {
+  terms: QueryTerm[];
+  /** Each term's share of the query's weight. */
+  shares: number[];
+  /** Indexes into `terms` of words that are neighbours in the query. */
+  neighbours: [number, number][];
+  weight: number;
+}
+
+export function probeOf({ words }: Plan): Probe {
+  const sequence = words.flatMap((word) => (word.term.pages.length > 0 ? [word.term] : word.parts));
+  const rarest = [...new Set(sequence)].filter((term) => term.pages.length > 0).sort((a, b) => b.weight - a.weight);
+  const weight = rarest.reduce((sum, term) => sum + term.weight, 0);
+  const terms = rarest.slice(0, MOST_WORDS);
+  const numbers = sequence.map((term) => terms.indexOf(term));
+  const neighbours = numbers
+    .slice(1)
+    .map((n, i): [number, number] => [numbers[i], n])
+    .filter(([a, b]) => a >= 0 && b >= 0 && a !== b);
+  return { terms, shares: terms.map((term) => term.weight / weight), neighbours, weight };
+}
+
+export interface Evidence {
+  outline: Outline;
+  /** For each of the probe's terms, its positions; and those at which it is a whole word. */
+  positions: number[][];
+  wholes: number[][];
+}
+
+/** `pages` are sorted. */
+export async function readEvidence({ collection }: Model, probe: Probe, pages: readonly number[]): Promise<Evidence[]> {
+  const read = (part: boolean): Promise<number[][][]> =>
+    Promise.all(
+      probe.terms.map((term) =>
+        positionsOf(
+          term.lists.filter(({ variant }) => variant.part === part),
+          pages,
+        ),
+      ),
+    );
+  const [outlines, wholes, parts] = await Promise.all([
+    Promise.all(pages.map((page) => collection.outline(page))),
+    read(false),
+    read(true),
+  ]);
+  return outlines.map((outline, n) => ({
+    outline,
+    wholes: wholes.map((term) => term[n]),
+    positions: wholes.map((term, t) => (parts[t][n].length === 0 ? term[n] : mergeSorted(term[n], parts[t][n]))),
+  }));
+}
+
+/** From 0 to 1: how often and how closely neighbours in the query are neighbours on the page. */
+export function proximity(probe: Probe, { positions }: Evidence): number {
+  let total = 0;
+  for (const [a, b] of probe.neighbours) {
+    const before = positions[a];
+    let closeness = 0;
+    let next = 0;
+    for (const position of before.length > 0 ? positions[b] : []) {
+      while (next < before.length && before[next] <= position) next++;
+      // The order typed is one step better than its reverse.
+      const behind = next > 0 ? Math.max(1, position - before[next - 1]) : NEAR + 1;
+      const distance = Math.min(behind, next < before.length ? before[next] - position + 1 : NEAR + 1);
+      if (distance <= NEAR) closeness += 1 / (distance * distance);
+    }
+    total += (Math.min(probe.shares[a], probe.shares[b]) * closeness) / (closeness + 1);
+  }
+  return Math.min(1, total * 2);
+}
+
+/** For each sentence, the share of the query that it holds. */
+export function sentenceShares(probe: Probe, { outline, positions }: Evidence): Float32Array {
+  const { sentences } = outline;
+  const shares = new Float32Array(sentences.length);
+  for (const [t, own] of positions.entries()) {
+    let end = -1;
+    for (const position of own) {
+      if (position < end) continue;
+      const sentence = lastAtMost(sentences, position);
+      shares[sentence] += probe.shares[t];
+      end = sentence + 1 < sentences.length ? sentences[sentence + 1] : Number.POSITIVE_INFINITY;
+    }
+  }
+  return shares;
+}
+
+/** How well a query and a name cover each other, from 0 to 1. */
+function fit(queryShare: number, nameShare: number, weights: Weights): number {
+  return (
+    queryShare ** weights.queryCover *
+    (weights.nameFloor + (1 - weights.nameFloor) * Math.min(1, nameShare) ** weights.nameCover)
+  );
+}
+
+export interface NameMatch {
+  value: number;
+  kind: number;
+  start: number;
+}
+
+/** The best title or headline, and the best other heading or definition. */
+export function bestNames(
+  probe: Probe,
+  { outline, positions, wholes }: Evidence,
+  weights: Weights,
+): [page: NameMatch, section: NameMatch] {
+  const { nameStarts, nameLengths, nameKinds } = outline;
+  const matches = new Map<number, { query: number; words: number }>();
+  for (const [t, own] of positions.entries()) {
+    let end = -1;
+    for (const position of own) {
+      if (position < end) continue;
+      const name = lastAtMost(nameStarts, position);
+      if (name < 0 || position >= nameStarts[name] + nameLengths[name]) {
+        end = name + 1 < nameStarts.length ? nameStarts[name + 1] : Number.POSITIVE_INFINITY;
+        continue;
+      }
+      end = nameStarts[name] + nameLengths[name];
+      const whole = wholes[t] === own || wholes[t][lastAtMost(wholes[t], end - 1)] >= position;
+      const match = getOrMake(matches, name, () => ({ query: 0, words: 0 }));
+      match.query += probe.shares[t] * (whole ? 1 : weights.partInName);
+      match.words += whole ? 1 : weights.part;
+    }
+  }
+  const kindWeights = [weights.wholeTitle, weights.wholeTitle, weights.wholeHeading, weights.wholeDefinition];
+  const best: [NameMatch, NameMatch] = [
+    { value: 0, kind: NameKind.title, start: 0 },
+    { value: 0, kind: NameKind.heading, start: 0 },
+  ];
+  for (const [name, { query, words }] of matches) {
+    const kind = nameKinds[name];
+    const value = kindWeights[kind] * fit(query, words / nameLengths[name], weights);
+    const side = kind <= NameKind.headline ? 0 : 1;
+    if (value > best[side].value || (value === best[side].value && nameStarts[name] < best[side].start))
+      best[side] = { value, kind, start: nameStarts[name] };
+  }
+  return best;
+}
+
+export interface LabelMatch {
+  /** From 0 to 1. */
+  value: number;
+  section: number;
+}
+
+/** For those of `pages` that links describe with the query's words, the label that fits best. */
+export function bestLabels(probe: Probe, pages: readonly number[], weights: Weights): Map<number, LabelMatch> {
+  const wanted = new Set(pages);
+  const matches = new Map<
+    number,
+    { page: number; last: number; query: number; words: number; labels: Int32Array; at: number }
+  >();
+  for (const [t, term] of probe.terms.entries()) {
+    for (const { shard, labels } of term.lists.flatMap((lists) => lists.links)) {
+      for (let at = 0; at < labels.length; at += LABEL_SIZE) {
+        const page = shard.pages[labels[at + LabelField.page]];
+        if (!wanted.has(page)) continue;
+        const match = getOrMake(matches, page * 1024 + labels[at + LabelField.number], () => ({
+          page,
+          last: -1,
+          query: 0,
+          words: 0,
+          labels,
+          at,
+        }));
+        if (match.last === t) continue;
+        match.last = t;
+        match.query += probe.shares[t];
+        match.words++;
+      }
+    }
+  }
+  const best = new Map<number, LabelMatch>();
+  for (const { page, query, words, labels, at } of matches.values()) {
+    const weight = weightOfLevel(labels[at + LabelField.level]);
+    const value =
+      (fit(query, words / labels[at + LabelField.words], weights) * weight) / (weight + weights.anchorSaturation);
+    if (value > (best.get(page)?.value ?? 0)) best.set(page, { value, section: labels[at + LabelField.section] });
+  }
+  return best;
+}

@@ -1,0 +1,80 @@
+import { dayOf } from "../page/page.ts";
+import { languageCode } from "../text/language.ts";
+import { hostOf, parseUrl, readable } from "../url/address.ts";
+import type { Collection } from "./collection.ts";
+import type { FilterNode } from "./query.ts";
+
+/** 1 for each page of the collection that is in the set. */
+export type PageSet = Uint8Array;
+
+const TYPE_NAMES = new Map([
+  ["md", "markdown"],
+  ["txt", "text"],
+  ["htm", "html"],
+]);
+
+export async function matchFilter(collection: Collection, { field, value }: FilterNode): Promise<PageSet> {
+  const where = (test: (page: number) => boolean): PageSet =>
+    collection.live.map((live, page) => Number(live === 1 && test(page)));
+  const lower = value.toLowerCase();
+  switch (field) {
+    case "lang": {
+      const language = collection.languages.values.indexOf(languageCode(value));
+      return where((page) => collection.language[page] === language);
+    }
+    case "type":
+      return where((page) => collection.typeOf(page) === (TYPE_NAMES.get(lower) ?? lower));
+    case "before": {
+      const day = dayOf(value);
+      return where((page) => collection.days[page] > 0 && collection.days[page] < day);
+    }
+    case "after": {
+      const day = dayOf(value);
+      return where((page) => collection.days[page] > 0 && collection.days[page] >= day);
+    }
+    case "url":
+      return matchUrls(collection, (url) => readable(url).toLowerCase().includes(lower));
+    case "site":
+      return matchSites(collection, [value]);
+  }
+}
+
+/** Pages under any of the hosts (with their subdomains) or URL prefixes. */
+export async function matchSites(collection: Collection, sites: readonly string[]): Promise<PageSet> {
+  const places = sites.map((site) => {
+    const url = parseUrl(site.includes("://") ? site : `http://${site}`);
+    return { host: url?.host ?? site, path: url?.pathname ?? "/" };
+  });
+  const onHost = (host: string, wanted: string): boolean => {
+    const name = /:\d+$/.test(wanted) ? host : host.replace(/:\d+$/, "");
+    return name === wanted || name.endsWith(`.${wanted}`);
+  };
+  const test = (url: string): boolean => {
+    const host = hostOf(url);
+    return places.some(
+      (place) => onHost(host, place.host) && url.startsWith(place.path, url.indexOf("//") + 2 + host.length),
+    );
+  };
+  if (places.some((place) => place.path !== "/")) return matchUrls(collection, test);
+  const hosts = collection.hosts.values.map((host) => Number(places.some((place) => onHost(host, place.host))));
+  return withCopies(
+    collection,
+    collection.live.map((live, page) => live & hosts[collection.host[page]]),
+    test,
+  );
+}
+
+async function matchUrls(collection: Collection, test: (url: string) => boolean): Promise<PageSet> {
+  const labels = await collection.labels();
+  return withCopies(
+    collection,
+    collection.live.map((live, page) => Number(live === 1 && test(labels[page].url))),
+    test,
+  );
+}
+
+/** A page is also wherever its exact copies are. */
+async function withCopies(collection: Collection, pages: PageSet, test: (url: string) => boolean): Promise<PageSet> {
+  for (const { url, page, isCopy } of (await collection.aliases()).values()) if (isCopy && test(url)) pages[page] = 1;
+  return pages;
+}
