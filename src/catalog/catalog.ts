@@ -13,7 +13,7 @@ import { rebuild } from "../segment/rebuild.ts";
 import type { Files } from "../storage/files.ts";
 import { identityOf } from "../url/identity.ts";
 import { Holdings } from "./holdings.ts";
-import { encodeJournal, type LedgerEntry, readLedger } from "./ledger.ts";
+import { encodeJournal, isSkipped, type LedgerEntry, readLedger } from "./ledger.ts";
 import type { Manifest } from "./manifest.ts";
 import type { Counts, Site } from "./site.ts";
 import type { Transaction } from "./writer.ts";
@@ -126,9 +126,14 @@ export class Catalog {
   withdraw(file: number): void {
     this.manifest.segments = this.manifest.segments.filter((segment) => segment.file !== file);
     for (const place of this.places.values()) if (place.segment.file === file) this.places.delete(place.checksum);
+    this.reconsider();
+  }
+
+  /** Inside a transaction: has `settle` look at every text, not only at those that have changed. */
+  reconsider(): void {
+    for (const checksum of this.places.keys()) getOrMake(this.unsettled, checksum, () => []);
     for (const ledger of this.ledgers.values()) {
-      for (const { checksum } of ledger.values())
-        if (checksum !== 0 && !this.places.has(checksum)) getOrMake(this.unsettled, checksum, () => []);
+      for (const { checksum } of ledger.values()) if (checksum !== 0) getOrMake(this.unsettled, checksum, () => []);
     }
   }
 
@@ -265,8 +270,9 @@ export class Catalog {
         counts.indexed++;
         site.textBytes += place.textBytes;
       } else if (place) counts.duplicates++;
+      else if (entry.queued) continue;
       else if (entry.status === "failed" || entry.status === "gone") counts.failed++;
-      else if (entry.status === "skipped" || entry.status === "redirect") counts.skipped++;
+      else if (isSkipped(entry.status) || entry.status === "redirect") counts.skipped++;
     }
     site.counts = counts;
   }

@@ -8,7 +8,19 @@ import type { Files } from "../storage/files.ts";
 import { type FileRef, readFile } from "../storage/sections.ts";
 
 /** What the last visit came to. Whether a held page is the original or a copy depends on the other URLs. */
-export const STATUSES = ["new", "held", "redirect", "list", "image", "skipped", "failed", "gone", "outside"] as const;
+export const STATUSES = [
+  "new",
+  "held",
+  "redirect",
+  "list",
+  "image",
+  "skipped",
+  "failed",
+  "gone",
+  "outside",
+  "trap",
+  "mirror",
+] as const;
 export type Status = (typeof STATUSES)[number];
 
 export interface LedgerEntry {
@@ -34,11 +46,11 @@ export interface LedgerEntry {
   bytes: number;
   etag: string;
   lastModified: string;
-  /** Seconds since 1970 at which it was first held, last found changed, and last answered. */
+  /** Milliseconds since 1970 at which it was first held, last found changed, and last answered. */
   addedAt: number;
   changedAt: number;
   visitedAt: number;
-  /** Seconds from `visitedAt` to the next visit that the adaptive schedule asks for. */
+  /** Minutes from `visitedAt` to the next visit that the adaptive schedule asks for. */
   interval: number;
 }
 
@@ -96,6 +108,6 @@ export async function readLedger(files: Files, journal: readonly FileRef[]): Pro
   return entries;
 }
 
-export function secondsOf(milliseconds: number): number {
-  return Math.floor(milliseconds / 1000);
+export function isSkipped(status: Status): status is "skipped" | "trap" | "mirror" {
+  return status === "skipped" || status === "trap" || status === "mirror";
 }

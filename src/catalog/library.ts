@@ -50,6 +50,11 @@ export class Library {
     return this.merge(busyMerge);
   }
 
+  /** Resolves once no merge is under way. */
+  quiet(): Promise<void> {
+    return this.merging;
+  }
+
   /** Leaves few segments and a current derived layer. With `purge`, no deleted page stays stored. */
   async rest(purge = false): Promise<void> {
     await this.merge((segments) => restingMerge(segments, purge));

@@ -1,6 +1,6 @@
 import { identityOf } from "../url/identity.ts";
 import type { Catalog } from "./catalog.ts";
-import type { LedgerEntry } from "./ledger.ts";
+import { isSkipped, type LedgerEntry } from "./ledger.ts";
 
 export type Outcome =
   "indexed" | "duplicate" | "redirect" | "list" | "image" | "skipped" | "failed" | "outside" | "queued";
@@ -26,5 +26,6 @@ export function outcomeOf(catalog: Catalog, entry: LedgerEntry): PageOutcome {
   }
   if (entry.queued || status === "new" || status === "held")
     return { url, outcome: "queued", reason: reason || "Waiting for its turn." };
+  if (isSkipped(status)) return { url, outcome: "skipped", reason };
   return { url, outcome: status === "gone" ? "failed" : status, reason };
 }

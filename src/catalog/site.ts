@@ -92,6 +92,8 @@ export const Site = v.object({
   imported: v.boolean(),
   /** Milliseconds since 1970; `dueAt` is when its schedule next calls for a visit, or 0. */
   addedAt: Count,
+  /** When its first crawl ended, or 0. */
+  completedAt: Count,
   crawledAt: Count,
   dueAt: Count,
   /** The URL of its favicon, among the assets. */
@@ -115,6 +117,7 @@ export function makeSite(id: string, name: string, kind: Site["kind"], rules: Ru
     state: "done",
     imported: false,
     addedAt: now,
+    completedAt: 0,
     crawledAt: 0,
     dueAt: 0,
     icon: "",

@@ -1,6 +1,7 @@
-import { lastAtMost, startsOf } from "../codec/arrays.ts";
-import { Numbering, once, tally } from "../codec/maps.ts";
+import { readLedger } from "../catalog/ledger.ts";
 import type { Manifest } from "../catalog/manifest.ts";
+import { lastAtMost, startsOf } from "../codec/arrays.ts";
+import { getOrMake, Numbering, once, tally } from "../codec/maps.ts";
 import type { DerivedTable } from "../derived/format.ts";
 import { DerivedReader } from "../derived/reader.ts";
 import { PAGE_TYPES } from "../page/page.ts";
@@ -70,6 +71,7 @@ export class Collection {
   readonly aliases = once(() => this.readAliases());
   private readonly starts: Uint32Array;
   private readonly table: KeyTable;
+  private readonly sitePages = new Map<object, () => Promise<number[]>>();
 
   static async open(sources: readonly Source[], previous?: Collection): Promise<Collection> {
     const segments = sources.flatMap(({ files, manifest }) => manifest.segments.map((record) => ({ files, record })));
@@ -163,6 +165,25 @@ export class Collection {
     const key = keyOf(url);
     const page = this.table.find(key);
     return page >= 0 ? page : ((await this.aliases()).get(key)?.page ?? -1);
+  }
+
+  /** 1 for each page that the ledger of one of these sites holds. */
+  async pagesOfSites(ids: readonly string[]): Promise<Uint8Array> {
+    const held = this.sources.flatMap(({ files, manifest }) =>
+      manifest.sites
+        .filter(({ id }) => ids.includes(id))
+        .map((site) => {
+          const read = async (): Promise<number[]> => {
+            const [ledger, aliases] = await Promise.all([readLedger(files, site.journal), this.aliases()]);
+            const keys = [...ledger.values()].filter((entry) => entry.checksum !== 0).map(({ key }) => key);
+            return keys.map((key) => aliases.get(key)?.page ?? this.table.find(key)).filter((page) => page >= 0);
+          };
+          return getOrMake(this.sitePages, site, () => once(read))();
+        }),
+    );
+    const pages = new Uint8Array(this.size);
+    for (const own of await Promise.all(held)) for (const page of own) pages[page] = 1;
+    return pages;
   }
 
   private column(pick: (table: SegmentReader["table"]) => Uint32Array): Uint32Array {

@@ -1,7 +1,7 @@
 /** Counts and groups, from every matching page. */
 import { compareText } from "../codec/arrays.ts";
 import { groupBy, tally } from "../codec/maps.ts";
-import { folderOf } from "../url/address.ts";
+import { folderOf, sharedFolder } from "../url/address.ts";
 import type { Collection } from "./collection.ts";
 import { dampedSum, type Ranked } from "./rank.ts";
 import type { Model } from "./terms.ts";
@@ -77,12 +77,4 @@ export async function groupHits(
     return Promise.all(shown);
   };
   return keys.length === 0 || ranked.length === 0 ? [] : build(ranked, keys, 0);
-}
-
-function sharedFolder(folders: readonly string[]): string {
-  let shared = folders[0];
-  for (const folder of folders)
-    while (!folder.startsWith(shared))
-      shared = shared.slice(0, shared.lastIndexOf("/", shared.length - 2) + 1).replace(/^\/$/, "");
-  return shared;
 }

@@ -73,9 +73,13 @@ export async function read(model: Model, url: string, query: string): Promise<St
   return readPage(model.collection, page, new Highlighter(plan), spots[0]?.block ?? -1);
 }
 
-async function allowedPages(collection: Collection, { within, language, type }: SearchOptions): Promise<PageSet> {
+async function allowedPages(
+  collection: Collection,
+  { within, sites, language, type }: SearchOptions,
+): Promise<PageSet> {
   const sets = await Promise.all([
     ...(within ? [matchSites(collection, within)] : []),
+    ...(sites ? [collection.pagesOfSites(sites)] : []),
     ...(language ? [matchFilter(collection, { kind: "filter", field: "lang", value: language })] : []),
     ...(type ? [matchFilter(collection, { kind: "filter", field: "type", value: type })] : []),
   ]);

@@ -18,6 +18,8 @@ export interface SearchOptions {
   correct?: "none" | "layout" | "all";
   /** Only pages under one of these hosts or URL prefixes. */
   within?: string[];
+  /** Only pages of the sites with these ids. */
+  sites?: string[];
   language?: string;
   type?: string;
   sort?: "relevance" | "date";

@@ -2,7 +2,7 @@ import { indexIn, lastAtMost, startsOf } from "../codec/arrays.ts";
 import { BIT_PADDING } from "../codec/bits.ts";
 import { getOrMake, once } from "../codec/maps.ts";
 import { corrupt } from "../errors.ts";
-import { type Block, PAGE_TYPES, type Page } from "../page/page.ts";
+import type { Block } from "../page/page.ts";
 import type { Files } from "../storage/files.ts";
 import { type Section, splitSections } from "../storage/sections.ts";
 import { Dictionary, type Entry } from "./dictionary.ts";
@@ -18,7 +18,7 @@ import {
   readTable,
 } from "./docs.ts";
 import { SECTIONS, type SectionName, type SegmentRecord } from "./format.ts";
-import { type LinkTable, linksOf, readLinks } from "./links.ts";
+import { type LinkTable, readLinks } from "./links.ts";
 import { Outline } from "./outline.ts";
 import { GROUP, postingsSize, readBits, readPositions, readPostings, skipPositions } from "./postings.ts";
 import { type Chunk, readChunk } from "./stored.ts";
@@ -194,18 +194,6 @@ export class SegmentReader {
       const offset = this.blockStarts[page] - this.chunkStarts[first];
       const blocks = count === 1 ? open[0].blocks : open.flatMap((chunk) => chunk.blocks);
       yield [page, blocks.slice(offset, offset + this.table.blocks[page])];
-    }
-  }
-
-  /** Each of `pages` as it was given to the builder. */
-  async *restore(pages: Iterable<number>): AsyncGenerator<[Page, Doc]> {
-    const [docs, links] = await Promise.all([this.docs(), this.links()]);
-    for await (const [n, blocks] of this.eachPage(pages)) {
-      const { url, title, language, day, canonical, type } = docs[n];
-      yield [
-        { url, title, language, day, canonical, type: PAGE_TYPES[type], blocks, links: linksOf(links, n) },
-        docs[n],
-      ];
     }
   }
 

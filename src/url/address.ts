@@ -34,6 +34,15 @@ export function folderOf(url: string): string {
   return url.slice(0, url.lastIndexOf("/", end < 0 ? url.length : end) + 1);
 }
 
+/** The deepest folder that holds all of `folders`; empty if they lie on different hosts. */
+export function sharedFolder(folders: readonly string[]): string {
+  let shared = folders[0];
+  for (const folder of folders) {
+    while (!folder.startsWith(shared)) shared = shared.slice(0, shared.slice(0, -1).lastIndexOf("/") + 1);
+  }
+  return /^https?:\/*$/.test(shared) ? "" : shared;
+}
+
 export function fileNameOf(url: string): string {
   return readable(url.slice(folderOf(url).length).replace(/[?#].*/, ""));
 }

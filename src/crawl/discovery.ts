@@ -1,0 +1,139 @@
+/** Takes in the URLs that a crawl meets: gives each an entry, and queues those that the rules allow. */
+import type { Catalog, Ledger } from "../catalog/catalog.ts";
+import { type LedgerEntry, makeEntry } from "../catalog/ledger.ts";
+import type { Site } from "../catalog/site.ts";
+import { LIMITS } from "../limits.ts";
+import type { Target } from "../page/resolver.ts";
+import { hostOf } from "../url/address.ts";
+import type { UrlList } from "./lists.ts";
+import type { Scope } from "./scope.ts";
+import type { PageReport } from "./visit.ts";
+
+export interface Queue {
+  /** Adds an entry to its host's frontier or raises its place there. False if this run has already taken it. */
+  offer(entry: LedgerEntry, priority: number): boolean;
+}
+
+/** Above any page's priority: seeds first, then the lists that tell how large the site is. */
+const URGENT = 1e9;
+
+export class Discovery {
+  /** Keys that a sitemap or a feed vouches for, which are no trap whatever they look like. */
+  readonly listed = new Set<number>();
+  private readonly site: Site;
+  private readonly catalog: Catalog;
+  private readonly ledger: Ledger;
+  private readonly scope: Scope;
+  private readonly queue: Queue;
+  private outside = 0;
+  private arrivals = 0;
+
+  constructor(site: Site, catalog: Catalog, scope: Scope, queue: Queue) {
+    this.site = site;
+    this.catalog = catalog;
+    this.ledger = catalog.ledger(site.id);
+    this.scope = scope;
+    this.queue = queue;
+    for (const entry of this.ledger.values()) if (entry.status === "outside") this.outside++;
+  }
+
+  enqueue(entry: LedgerEntry, promise = 0): void {
+    const accepted = this.queue.offer(entry, this.priorityOf(entry, promise));
+    if (accepted && !entry.queued) this.catalog.note(this.site.id, Object.assign(entry, { queued: true }));
+  }
+
+  /** Queues the entry if the rules allow it now, and otherwise records why not. */
+  consider(entry: LedgerEntry): void {
+    const isPage = entry.status !== "list" && entry.status !== "image";
+    const rejection = isPage ? this.scope.reject(entry.url, entry.depth) : this.scope.blocked(entry.url);
+    if (!rejection || (rejection.status === "trap" && this.listed.has(entry.key))) {
+      if (isPage && entry.visitedAt === 0) Object.assign(entry, { status: "new", reason: "" });
+      return this.enqueue(entry);
+    }
+    if (entry.checksum !== 0) return this.catalog.note(this.site.id, Object.assign(entry, { queued: false }));
+    if (entry.queued || entry.reason !== rejection.reason)
+      this.catalog.note(this.site.id, Object.assign(entry, rejection, { queued: false, visitedAt: 0 }));
+  }
+
+  /** The entry for a URL, made and considered if it is new. */
+  meet({ url, key }: Target, depth: number, status: "new" | "list" | "image" = "new"): LedgerEntry | undefined {
+    const known = this.ledger.get(key);
+    // A link may have named an image or a sitemap before it was known for one.
+    const promoted = known && status !== "new" && known.status !== status && known.visitedAt === 0 && !known.queued;
+    if (known && !promoted) return known;
+    if (status === "new" && !this.scope.contains(url) && this.outside++ >= LIMITS.outsideUrls) return undefined;
+    const entry = Object.assign(known ?? makeEntry(url, key, depth), { status, reason: "" });
+    this.consider(entry);
+    return entry;
+  }
+
+  followLinks(from: LedgerEntry, { keys, urls, promise, images }: PageReport): void {
+    const depth = from.depth + 1;
+    for (const target of urls) this.meet(target, depth);
+    for (const target of images) this.meet(target, depth, "image");
+    const firstVisit = from.visitedAt === 0;
+    for (let n = 0; n < keys.length; n++) {
+      const entry = this.ledger.get(keys[n]);
+      if (!entry) continue;
+      if (firstVisit) entry.cited++;
+      const nearer = this.bringNearer(entry, depth);
+      // Each doubling of its citations moves a page up, which keeps the frontier's work logarithmic.
+      if (entry.queued && (nearer || promise || (entry.cited & (entry.cited - 1)) === 0))
+        this.enqueue(entry, promise?.[n]);
+    }
+  }
+
+  followRedirect(from: LedgerEntry, target: Target): void {
+    const entry = this.meet(
+      target,
+      from.depth,
+      from.status === "list" || from.status === "image" ? from.status : "new",
+    );
+    if (entry) this.bringNearer(entry, from.depth);
+  }
+
+  followList({ items }: UrlList): void {
+    for (const item of items) {
+      if (!item.isList && !this.scope.contains(item.url)) continue;
+      const entry = this.meet(item, 1, item.isList ? "list" : "new");
+      if (!entry) continue;
+      this.listed.add(item.key);
+      if (
+        entry.status === "trap" ||
+        (entry.visitedAt > 0 && item.modified > entry.visitedAt && entry.status !== "mirror")
+      )
+        this.consider(entry);
+    }
+  }
+
+  /** The site's own icon, if it lies on the site's own host. */
+  findIcon(page: LedgerEntry, declared: Target | undefined, fallback: Target | null): void {
+    const icon = declared && hostOf(declared.url) === hostOf(page.url) ? declared : fallback;
+    if (this.site.icon !== "" || !icon) return;
+    this.site.icon = icon.url;
+    this.meet(icon, 1, "image");
+  }
+
+  private bringNearer(entry: LedgerEntry, depth: number): boolean {
+    if (depth >= entry.depth) return false;
+    entry.depth = depth;
+    if (entry.status === "skipped" && entry.visitedAt === 0) this.consider(entry);
+    return true;
+  }
+
+  private priorityOf(entry: LedgerEntry, promise: number): number {
+    if (entry.depth === 0) return URGENT + 1;
+    if (entry.status === "list" || entry.url === this.site.icon) return URGENT;
+    if (entry.status === "image") return -URGENT;
+    switch (this.site.rules.order) {
+      case "breadth":
+        return -entry.depth;
+      case "depth":
+        return entry.depth + this.arrivals++ / URGENT;
+      case "focused":
+        return promise - entry.depth / 1000;
+      case "cited":
+        return 32 - Math.clz32(entry.cited);
+    }
+  }
+}

@@ -1,0 +1,79 @@
+import type { Rules } from "../catalog/site.ts";
+import { Bell, type Clock } from "./clock.ts";
+
+const PACES = {
+  polite: { atOnce: 4, perSecond: 10 },
+  full: { atOnce: 24, perSecond: Number.POSITIVE_INFINITY },
+};
+/** A host whose replies take this much longer than its best is straining, and gets one request for each reply. */
+const STRAIN = { factor: 3, ms: 250 };
+const PENALTY = { firstMs: 100, mostMs: 2000 };
+
+/** Paces the requests to one host, for all the crawls that visit it. */
+export class Pacer {
+  /** From robots.txt. */
+  delayMs = 0;
+  restUntil = 0;
+  /** Requests in a row that got no answer. */
+  silences = 0;
+  private readonly clock: Clock;
+  private readonly changed = new Bell();
+  private active = 0;
+  private lastStart = 0;
+  private lastEnd = 0;
+  /** When the last few requests ended. */
+  private readonly ends: number[] = [];
+  private latency = 0;
+  private bestLatency = Number.POSITIVE_INFINITY;
+  private penaltyMs = 0;
+
+  constructor(clock: Clock) {
+    this.clock = clock;
+  }
+
+  /** Waits until a request may start, and counts it as started. False if `signal` aborted first. */
+  async turn(pace: Rules["pace"], signal?: AbortSignal): Promise<boolean> {
+    while (!signal?.aborted) {
+      const wait = this.readyAt(pace) - this.clock.now();
+      if (wait <= 0) {
+        this.active++;
+        this.lastStart = this.clock.now();
+        return true;
+      }
+      await (wait === Number.POSITIVE_INFINITY ? this.changed.next() : this.clock.sleep(wait, signal));
+    }
+    return false;
+  }
+
+  /** Ends a turn in which no request was made. */
+  pass(): void {
+    this.active--;
+    this.changed.ring();
+  }
+
+  /** Ends a turn. `ms` is how long the answer took, if one came. */
+  done(outcome: { ms?: number; troubled: boolean; restMs?: number }): void {
+    const now = this.clock.now();
+    this.lastEnd = now;
+    if (this.ends.push(now) > PACES.polite.perSecond) this.ends.shift();
+    this.silences = outcome.ms === undefined ? this.silences + 1 : 0;
+    if (outcome.ms !== undefined) {
+      this.latency = this.latency === 0 ? outcome.ms : 0.7 * this.latency + 0.3 * outcome.ms;
+      this.bestLatency = Math.min(this.bestLatency, this.latency);
+    }
+    if (outcome.troubled) this.penaltyMs = Math.min(PENALTY.mostMs, Math.max(PENALTY.firstMs, this.penaltyMs * 1.5));
+    else this.penaltyMs = this.penaltyMs < PENALTY.firstMs ? 0 : this.penaltyMs / 2;
+    if (outcome.restMs !== undefined) this.restUntil = Math.max(this.restUntil, now + outcome.restMs);
+    this.pass();
+  }
+
+  private readyAt(pace: Rules["pace"]): number {
+    const { atOnce, perSecond } = PACES[pace];
+    if (this.active >= (this.delayMs > 0 ? 1 : atOnce)) return Number.POSITIVE_INFINITY;
+    const strained = pace === "polite" && this.latency > this.bestLatency * STRAIN.factor + STRAIN.ms;
+    const gap = 1000 / perSecond + this.penaltyMs + (strained ? this.latency : 0);
+    // A request may reach the host at any moment until it ends, so the rate is counted from the ends.
+    const window = pace === "polite" ? (this.ends[this.ends.length + this.active - perSecond] ?? 0) + 1001 : 0;
+    return Math.max(this.restUntil, this.lastStart + gap, this.lastEnd + this.delayMs, window);
+  }
+}

@@ -1,0 +1,185 @@
+/** A worm: it fetches, decodes, parses, fingerprints, inverts and compresses. It decides nothing and stores nothing. */
+import { IMAGE_TYPE } from "../catalog/assets.ts";
+import { getOrMake } from "../codec/maps.ts";
+import { messageOf } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import { type Assembled, assemblePage } from "../page/assemble.ts";
+import { type Document, readDocument } from "../page/documents.ts";
+import type { Draft } from "../page/draft.ts";
+import { mediaTypeOf, readBytes, typeOfReply } from "../page/formats.ts";
+import { BlockKind, baseOf, dayOf } from "../page/page.ts";
+import type { PdfExtractor } from "../page/pdf.ts";
+import { Resolver, targetOf } from "../page/resolver.ts";
+import { SegmentBuilder } from "../segment/builder.ts";
+import type { BuiltSegment } from "../segment/format.ts";
+import { Lexicon } from "../text/lexicon.ts";
+import { keyOf } from "../url/identity.ts";
+import { type Failure, type Fetcher, type FetchRequest, isFailure, isRedirect, type Reply } from "./fetcher.ts";
+import { promiseOf } from "./focus.ts";
+import { readList } from "./lists.ts";
+import { type Refusal, refusalOf, textLengthOf } from "./refusals.ts";
+import { readDirectives } from "./robots.ts";
+import { vocabularyOf } from "./traps.ts";
+import { type Finding, type Job, type PageReport, retryAfterOf, type Visit } from "./visit.ts";
+
+/** What `build` made of one document. */
+export type Built = { url: string; key: number; checksum: number; title: string } | { error: string };
+
+/** A lexicon is started afresh at this size, which bounds a worm's memory. */
+const LEXICON_TERMS = 400_000;
+/** A page with a prompt refresh and no more text than this is only a signpost. */
+const STUB_LENGTH = 400;
+const LIST_NAME = /(?:sitemap[^/]*\.txt|llms\.txt|\.xml|\.gz|\.rss|\.atom)$/i;
+
+export class Worm {
+  private readonly fetcher: Fetcher;
+  private readonly extractPdf: PdfExtractor;
+  private readonly resolver = new Resolver();
+  private readonly held = new Map<number, Assembled>();
+  private readonly named = new Map<number, Set<number>>();
+  private lexicon = new Lexicon();
+  private builder: SegmentBuilder | undefined;
+
+  constructor(fetcher: Fetcher, extractPdf: PdfExtractor) {
+    this.fetcher = fetcher;
+    this.extractPdf = extractPdf;
+  }
+
+  fetch(request: FetchRequest): Promise<Reply | Failure> {
+    return this.fetcher(request);
+  }
+
+  async visit(job: Job): Promise<Visit> {
+    const { url, etag, lastModified } = job;
+    const reply =
+      job.reply ?? (await this.fetcher({ url, etag, lastModified, wants: job.role === "image" ? "image" : "text" }));
+    if (isFailure(reply)) return reply;
+    const finding = await this.examine(job, reply).catch(
+      (error: unknown): Finding => ({ kind: "broken", reason: `It cannot be read: ${messageOf(error)}` }),
+    );
+    const { status, ms, body, headers } = reply;
+    return {
+      finding,
+      status,
+      ms,
+      bytes: body.length,
+      etag: headers.etag ?? "",
+      lastModified: headers["last-modified"] ?? "",
+    };
+  }
+
+  /** The verdict on a page that `visit` reported. A kept page goes into the next segment. */
+  settle(ticket: number, keep: boolean): void {
+    const held = this.held.get(ticket);
+    this.held.delete(ticket);
+    if (!held || !keep) return;
+    this.builder ??= this.newBuilder();
+    this.builder.add(held.page, held.checksum, Date.now());
+  }
+
+  /** The pages kept since the last call. */
+  flush(): BuiltSegment | undefined {
+    const { builder } = this;
+    this.builder = undefined;
+    return builder?.finish();
+  }
+
+  endRun(run: number): void {
+    this.named.delete(run);
+  }
+
+  /** One segment from documents that need no fetching. A bad one is reported and the rest go on. */
+  async build(documents: readonly Document[]): Promise<{ segment: BuiltSegment | undefined; results: Built[] }> {
+    let builder: SegmentBuilder | undefined;
+    const results: Built[] = [];
+    for (const document of documents) {
+      try {
+        const { page, checksum } = assemblePage(
+          document.url,
+          await readDocument(document, this.extractPdf),
+          this.resolver,
+        );
+        builder ??= this.newBuilder();
+        builder.add(page, checksum, Date.now());
+        results.push({ url: page.url, key: keyOf(page.url), checksum, title: page.title });
+      } catch (error) {
+        results.push({ error: messageOf(error) });
+      }
+    }
+    return { segment: builder?.finish(), results };
+  }
+
+  private newBuilder(): SegmentBuilder {
+    if (this.lexicon.terms.values.length > LEXICON_TERMS) this.lexicon = new Lexicon();
+    return new SegmentBuilder(this.lexicon);
+  }
+
+  private async examine(job: Job, reply: Reply): Promise<Finding> {
+    const { status, headers, body } = reply;
+    if (status === 304 && (job.etag || job.lastModified)) return { kind: "unchanged" };
+    if (isRedirect(reply)) {
+      const target = targetOf(headers.location, job.url);
+      return target
+        ? { kind: "redirect", target, permanent: status === 301 || status === 308 }
+        : { kind: "broken", reason: "It redirects to something that is not a web address." };
+    }
+    if (status < 200 || status >= 300) return { kind: "status", retryAfterMs: retryAfterOf(reply) };
+
+    const contentType = headers["content-type"] ?? "";
+    const media = mediaTypeOf(contentType);
+    if (job.role === "image") return imageOf(job.url, media, body);
+    const expected = job.role === "list" || LIST_NAME.test(job.url);
+    if (expected || (media.endsWith("xml") && !/html|svg/.test(media))) {
+      const list = await readList(job.url, body, contentType, expected);
+      if (list) return { kind: "list", list };
+      if (job.role === "list") return { kind: "unusable", reason: "It is no sitemap or feed." };
+    }
+    const type = typeOfReply(job.url, contentType);
+    if (!type) return { kind: "unusable", reason: `Its type, ${media.slice(0, 80)}, is not one that Wormery reads.` };
+    const draft = await readBytes(body, type, contentType, this.extractPdf);
+    draft.day ||= dayOf(headers["last-modified"]);
+    draft.declaredLanguage ||= headers["content-language"] ?? "";
+    return this.examinePage(job, draft, headers["x-robots-tag"] ?? "");
+  }
+
+  private examinePage(job: Job, draft: Draft, robotsHeader: string): Finding {
+    const { noindex, nofollow } = readDirectives(draft.robots, robotsHeader);
+    if (nofollow) draft.links = [];
+    const assembled = assemblePage(job.url, draft, this.resolver);
+    const { page, checksum, targets } = assembled;
+    const base = baseOf(job.url, page.blocks.slice(0, 2));
+    const textLength = textLengthOf(draft);
+    const moved = draft.refresh !== "" && textLength <= STUB_LENGTH ? targetOf(draft.refresh, base) : null;
+    if (moved && moved.key !== keyOf(job.url)) return { kind: "redirect", target: moved, permanent: true };
+
+    const refusal: Refusal | undefined = noindex
+      ? { kind: "gone", reason: "The page asks not to be indexed (noindex)." }
+      : refusalOf(draft);
+    if (!refusal) this.held.set(job.ticket, assembled);
+    const named = getOrMake(this.named, job.run, () => new Set<number>());
+    const sources = job.images && !refusal ? page.blocks.filter((block) => block.kind === BlockKind.image) : [];
+    const report: PageReport = {
+      kind: "page",
+      title: page.title,
+      language: page.language,
+      checksum,
+      textLength,
+      refusal,
+      keys: new Float64Array(targets.map((target) => target.key)),
+      urls: targets.filter((target) => !named.has(target.key) && named.add(target.key)),
+      images: sources.flatMap((block) => targetOf(block.spans[0].href, base) ?? []),
+    };
+    if (draft.icon && job.icon) report.icon = targetOf(draft.icon, base) ?? undefined;
+    if (job.topic) report.promise = promiseOf(assembled, job.topic);
+    if (job.vocabulary) report.vocabulary = vocabularyOf(page);
+    return report;
+  }
+}
+
+function imageOf(url: string, media: string, bytes: Uint8Array): Finding {
+  const type = url.endsWith(".ico") && media === "application/octet-stream" ? "image/x-icon" : media;
+  if (!IMAGE_TYPE.test(type) || bytes.length === 0) return { kind: "unusable", reason: "It is not an image." };
+  return bytes.length > LIMITS.imageBytes
+    ? { kind: "unusable", reason: `The image is over ${LIMITS.imageBytes / 2 ** 20} MiB.` }
+    : { kind: "image", type, bytes };
+}

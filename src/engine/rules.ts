@@ -1,0 +1,42 @@
+import type { Library } from "../catalog/library.ts";
+import type { Rules, Site } from "../catalog/site.ts";
+import { siteDueAt } from "../crawl/schedule.ts";
+import { Scope } from "../crawl/scope.ts";
+import { LIMITS } from "../limits.ts";
+
+/** Commits a site's new rules, and brings its ledger into line with them. */
+export async function applyRules(
+  library: Library,
+  site: Site,
+  edit: { name?: string; rules: Partial<Rules> },
+  now: number,
+): Promise<void> {
+  const { catalog } = library;
+  const before = site.rules;
+  const rules = { ...before, ...edit.rules };
+  const differs = (...fields: (keyof Rules)[]): boolean =>
+    fields.some((field) => JSON.stringify(before[field]) !== JSON.stringify(rules[field]));
+  const scope = await Scope.of(rules, []);
+  await library.commit([], () => {
+    site.name = edit.name?.trim().slice(0, LIMITS.titleLength) || site.name;
+    if (site.kind === "added") return;
+    site.rules = rules;
+    const ledger = catalog.ledger(site.id);
+    for (const entry of ledger.values()) {
+      const rejection = entry.checksum === 0 ? undefined : scope.reject(entry.url, entry.depth);
+      // A sitemap's URLs outside the old scope were never noted, and a page's language and images are known only by reading it.
+      const mustReread =
+        entry.status === "list"
+          ? differs("scope", "roots")
+          : entry.visitedAt > 0 && (differs("languages") || (rules.images && !before.images));
+      if (rejection && rejection.status !== "trap")
+        catalog.hold(
+          site.id,
+          Object.assign(entry, rejection, { queued: false, visitedAt: 0, etag: "", lastModified: "" }),
+          0,
+        );
+      else if (mustReread) catalog.note(site.id, Object.assign(entry, { queued: true, etag: "", lastModified: "" }));
+    }
+    site.dueAt = siteDueAt(ledger.values(), rules, now);
+  });
+}

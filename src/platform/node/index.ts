@@ -1,0 +1,2 @@
+export * from "../../engine/index.ts";
+export { type NodeOptions, openWormery } from "./open.ts";

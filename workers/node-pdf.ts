@@ -1,0 +1,4 @@
+import { parentEndpoint } from "../src/platform/node/threads.ts";
+import { servePdf } from "../src/platform/pdf-thread.ts";
+
+servePdf(parentEndpoint());

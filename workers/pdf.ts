@@ -1,0 +1,4 @@
+import { ownEndpoint } from "../src/platform/browser/endpoint.ts";
+import { servePdf } from "../src/platform/pdf-thread.ts";
+
+servePdf(ownEndpoint());

@@ -1,0 +1,17 @@
+import type { Fetcher } from "../src/crawl/fetcher.ts";
+import { ownEndpoint } from "../src/platform/browser/endpoint.ts";
+import type { Network } from "../src/platform/browser/open.ts";
+import { serveWorm, type Thread } from "../src/platform/worm-thread.ts";
+import { directFetcher } from "../src/proxy/direct-client.ts";
+import { socketFetcher } from "../src/proxy/socket-client.ts";
+
+function fetcherFor({ server, token, contact, corsProxy }: Network): Fetcher {
+  return server ? socketFetcher(server, token, contact) : directFetcher(corsProxy);
+}
+
+function spawnPdf(): Thread {
+  const worker = new Worker(new URL("./pdf.ts", import.meta.url), { type: "module" });
+  return { endpoint: worker, terminate: () => worker.terminate() };
+}
+
+serveWorm(ownEndpoint(), fetcherFor, spawnPdf);
