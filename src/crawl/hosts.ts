@@ -57,8 +57,7 @@ export class Hosts {
   async fetch(url: string, pace: Rules["pace"]): Promise<Reply | Failure> {
     const pacer = this.pacer(url);
     for (let attempt = 0; ; attempt++) {
-      if (pacer.restUntil - this.clock.now() > LIMITS.hostRestMs) return { failure: "limit", message: restReason(url) };
-      await pacer.turn(pace);
+      if (!(await pacer.turn(pace))) return { failure: "limit", message: restReason(url) };
       const reply = await this.pool.fetch({ url, wants: "text" });
       const passing = isFailure(reply) ? isPassing(reply) : isPassingStatus(reply.status);
       const restMs = isFailure(reply) ? undefined : retryAfterOf(reply);

@@ -1,21 +1,21 @@
 import type { Rules } from "../catalog/site.ts";
+import { LIMITS } from "../limits.ts";
 import { Bell, type Clock } from "./clock.ts";
 
 const PACES = {
-  polite: { atOnce: 4, perSecond: 10 },
-  full: { atOnce: 24, perSecond: Number.POSITIVE_INFINITY },
+  polite: { atOnce: 4, perSecond: 10, mostPenaltyMs: 2000 },
+  full: { atOnce: 24, perSecond: Number.POSITIVE_INFINITY, mostPenaltyMs: 100 },
 };
 /** A host whose replies take this much longer than its best is straining, and gets one request for each reply. */
 const STRAIN = { factor: 3, ms: 250 };
-const PENALTY = { firstMs: 100, mostMs: 2000 };
+/** Each fault widens the gap between requests by half, from this; each success halves it. */
+const FIRST_PENALTY_MS = 100;
 
 /** Paces the requests to one host, for all the crawls that visit it. */
 export class Pacer {
   /** From robots.txt. */
   delayMs = 0;
-  restUntil = 0;
-  /** Requests in a row that got no answer. */
-  silences = 0;
+  private restUntil = 0;
   private readonly clock: Clock;
   private readonly changed = new Bell();
   private active = 0;
@@ -31,18 +31,28 @@ export class Pacer {
     this.clock = clock;
   }
 
-  /** Waits until a request may start, and counts it as started. False if `signal` aborted first. */
-  async turn(pace: Rules["pace"], signal?: AbortSignal): Promise<boolean> {
+  /** The host has asked for a longer rest than a crawl waits out. */
+  get isBarred(): boolean {
+    return this.restUntil - this.clock.now() > LIMITS.hostRestMs;
+  }
+
+  /** Waits until a request could start. False if `signal` aborted first, or the host is barred. */
+  async ready(pace: Rules["pace"], signal?: AbortSignal): Promise<boolean> {
     while (!signal?.aborted) {
       const wait = this.readyAt(pace) - this.clock.now();
-      if (wait <= 0) {
-        this.active++;
-        this.lastStart = this.clock.now();
-        return true;
-      }
+      if (wait <= 0) return true;
+      if (this.isBarred) return false;
       await (wait === Number.POSITIVE_INFINITY ? this.changed.next() : this.clock.sleep(wait, signal));
     }
     return false;
+  }
+
+  /** Waits until a request may start, and counts it as started. False where `ready` is. */
+  async turn(pace: Rules["pace"], signal?: AbortSignal): Promise<boolean> {
+    while (this.readyAt(pace) > this.clock.now()) if (!(await this.ready(pace, signal))) return false;
+    this.active++;
+    this.lastStart = this.clock.now();
+    return true;
   }
 
   /** Ends a turn in which no request was made. */
@@ -56,22 +66,22 @@ export class Pacer {
     const now = this.clock.now();
     this.lastEnd = now;
     if (this.ends.push(now) > PACES.polite.perSecond) this.ends.shift();
-    this.silences = outcome.ms === undefined ? this.silences + 1 : 0;
     if (outcome.ms !== undefined) {
       this.latency = this.latency === 0 ? outcome.ms : 0.7 * this.latency + 0.3 * outcome.ms;
       this.bestLatency = Math.min(this.bestLatency, this.latency);
     }
-    if (outcome.troubled) this.penaltyMs = Math.min(PENALTY.mostMs, Math.max(PENALTY.firstMs, this.penaltyMs * 1.5));
-    else this.penaltyMs = this.penaltyMs < PENALTY.firstMs ? 0 : this.penaltyMs / 2;
+    if (outcome.troubled)
+      this.penaltyMs = Math.min(PACES.polite.mostPenaltyMs, Math.max(FIRST_PENALTY_MS, this.penaltyMs * 1.5));
+    else this.penaltyMs = this.penaltyMs < FIRST_PENALTY_MS ? 0 : this.penaltyMs / 2;
     if (outcome.restMs !== undefined) this.restUntil = Math.max(this.restUntil, now + outcome.restMs);
     this.pass();
   }
 
   private readyAt(pace: Rules["pace"]): number {
-    const { atOnce, perSecond } = PACES[pace];
+    const { atOnce, perSecond, mostPenaltyMs } = PACES[pace];
     if (this.active >= (this.delayMs > 0 ? 1 : atOnce)) return Number.POSITIVE_INFINITY;
     const strained = pace === "polite" && this.latency > this.bestLatency * STRAIN.factor + STRAIN.ms;
-    const gap = 1000 / perSecond + this.penaltyMs + (strained ? this.latency : 0);
+    const gap = 1000 / perSecond + Math.min(mostPenaltyMs, this.penaltyMs) + (strained ? this.latency : 0);
     // A request may reach the host at any moment until it ends, so the rate is counted from the ends.
     const window = pace === "polite" ? (this.ends[this.ends.length + this.active - perSecond] ?? 0) + 1001 : 0;
     return Math.max(this.restUntil, this.lastStart + gap, this.lastEnd + this.delayMs, window);

@@ -119,7 +119,7 @@ export class WormPool {
   }
 
   status(): WormStatus[] {
-    return this.alive.map(({ tasks, url }) => ({ tasks, url: tasks > 0 ? url : "" }));
+    return this.alive.map(({ tasks, url }) => ({ tasks, url }));
   }
 
   /** Gives no more work to the present worms, whose settings are out of date. They finish what they have. */

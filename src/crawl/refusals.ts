@@ -10,7 +10,7 @@ export interface Refusal {
 
 /** Real pages about these subjects are longer than the stand-ins are. */
 const STAND_IN_LENGTH = 600;
-const SHELL_LENGTH = 160;
+const SHELL_LENGTH = 300;
 
 const NOT_FOUND =
   /^\W*(?:(?:oops|sorry|error|ошибка|помилка)\W+)?(?:404(?:\W*$|\W+(?:not|page|file|error)\b|\s*[|–—:-])|(?:(?:the|this) )?(?:page |file )?(?:was )?not found|(?:the|this) page (?:does not|doesn.t) exist)|страница не найдена|сторінк[ау] не знайден[ао]|页面(?:不存在|未找到)|找不到[网页頁]/i;

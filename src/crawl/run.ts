@@ -24,7 +24,7 @@ import { forbiddingRule, type Robots } from "./robots.ts";
 import { entriesToRefresh, type Refresh, siteDueAt } from "./schedule.ts";
 import type { Scope } from "./scope.ts";
 import { familyOf, TrapDetector } from "./traps.ts";
-import { type Answer, isPassingStatus, type Job, type Visit } from "./visit.ts";
+import { type Answer, describeStatus, isPassingStatus, type Job, type Visit } from "./visit.ts";
 
 /** What all the runs of one wormboy share. */
 export interface Robot {
@@ -44,12 +44,13 @@ export interface RunOptions {
 interface Lane {
   frontier: Frontier;
   running: boolean;
+  unanswered: Set<LedgerEntry>;
   /** Why the host is left alone for the rest of this run. */
   closed?: string;
 }
 
-/** After this many requests in a row without an answer, a host is taken to be down. */
-const MOST_SILENCES = 12;
+/** After this many URLs in a row without a real answer, a host is taken to be down. */
+const MOST_UNANSWERED = 20;
 const MOST_RESTS = 5;
 /** How long a host rests after a 429 that names no time. */
 const DEFAULT_REST_MS = 1000;
@@ -202,7 +203,11 @@ export class Run {
   }
 
   private offer(entry: LedgerEntry, priority: number): boolean {
-    const lane = getOrMake(this.lanes, hostOf(entry.url), () => ({ frontier: new Frontier(), running: false }));
+    const lane = getOrMake(this.lanes, hostOf(entry.url), () => ({
+      frontier: new Frontier(),
+      running: false,
+      unanswered: new Set<LedgerEntry>(),
+    }));
     if (this.attempts.has(entry) && !lane.frontier.has(entry) && !this.again.delete(entry)) return false;
     lane.frontier.offer(entry, priority);
     if (!lane.running) this.spawn(() => this.work(lane, entry.url));
@@ -216,7 +221,7 @@ export class Run {
 
   /** Serves one host's frontier. Each host has its own loop, so a slow one holds up no other. */
   private async work(lane: Lane, url: string): Promise<void> {
-    const { hosts, batches, clock } = this.robot;
+    const { hosts, batches } = this.robot;
     const { signal } = this.stopping;
     const pacer = hosts.pacer(url);
     lane.running = true;
@@ -227,11 +232,14 @@ export class Run {
       while (this.reserved > 0 && this.recorder.pages + this.reserved >= this.site.rules.maxPages)
         await this.progressed.next();
       if (this.mirrors.needsLook(hostOf(url))) await this.lookForMirror(hostOf(url));
+
+      // The best URL is chosen as late as can be, when the last reply's links are in.
+      if (lane.closed === undefined && this.visited > 0) await pacer.ready(this.site.rules.pace, signal);
+      if (pacer.isBarred) lane.closed ??= restReason(url);
       const entry = lane.frontier.take();
       if (!entry) break;
       tally(this.attempts, entry);
       const robots = lane.closed === undefined ? await this.robotsFor(entry, lane) : undefined;
-      if (pacer.restUntil - clock.now() > LIMITS.hostRestMs) lane.closed ??= restReason(url);
       if (signal.aborted || !this.admit(entry, lane, robots)) continue;
       const reserves = Number(entry.checksum === 0);
       const reply = this.options.replies?.get(entry.key);
@@ -239,7 +247,10 @@ export class Run {
       this.reserved += reserves;
       if (reply || (await pacer.turn(this.site.rules.pace, signal)))
         this.spawn(() => this.visit(entry, lane, reply).finally(() => (this.reserved -= reserves)));
-      else this.reserved -= reserves;
+      else {
+        this.reserved -= reserves;
+        this.retry(entry);
+      }
     }
     lane.running = false;
   }
@@ -308,9 +319,13 @@ export class Run {
     const passing = isFailure(visit) ? isPassing(visit) : isPassingStatus(visit.status);
     const restMs = restOf(visit);
     const pacer = hosts.pacer(entry.url);
-    if (isFailure(visit) && !reply && !["timeout", "connection", "dns"].includes(visit.failure)) pacer.pass();
+    if (isFailure(visit) && !reply && visit.failure !== "timeout" && visit.failure !== "connection") pacer.pass();
     else if (!reply) pacer.done({ ms: isFailure(visit) ? undefined : visit.ms, troubled: passing, restMs });
-    if (isFailure(visit) && pacer.silences >= MOST_SILENCES) lane.closed ??= visit.message;
+    const isDown = isFailure(visit) ? ["timeout", "connection", "dns"].includes(visit.failure) : visit.status >= 502;
+    if (!isDown) lane.unanswered.clear();
+    else if (lane.unanswered.add(entry).size >= MOST_UNANSWERED) {
+      lane.closed ??= isFailure(visit) ? visit.message : `The server keeps answering ${describeStatus(visit.status)}.`;
+    }
 
     const attempt = this.attempts.get(entry) ?? 1;
     if (passing && attempt <= (restMs === undefined ? BACK_OFF_MS.length : MOST_RESTS)) {

@@ -6,13 +6,14 @@ import { LIMITS } from "../limits.ts";
 import { type Assembled, assemblePage } from "../page/assemble.ts";
 import { type Document, readDocument } from "../page/documents.ts";
 import type { Draft } from "../page/draft.ts";
-import { mediaTypeOf, readBytes, typeOfReply } from "../page/formats.ts";
+import { extensionOf, mediaTypeOf, readBytes, typeOfReply } from "../page/formats.ts";
 import { BlockKind, baseOf, dayOf } from "../page/page.ts";
 import type { PdfExtractor } from "../page/pdf.ts";
 import { Resolver, targetOf } from "../page/resolver.ts";
 import { SegmentBuilder } from "../segment/builder.ts";
 import type { BuiltSegment } from "../segment/format.ts";
 import { Lexicon } from "../text/lexicon.ts";
+import { fileNameOf } from "../url/address.ts";
 import { keyOf } from "../url/identity.ts";
 import { type Failure, type Fetcher, type FetchRequest, isFailure, isRedirect, type Reply } from "./fetcher.ts";
 import { promiseOf } from "./focus.ts";
@@ -176,8 +177,21 @@ export class Worm {
   }
 }
 
+/** For servers that send images as plain bytes. */
+const IMAGE_TYPES = new Map(
+  Object.entries({
+    ico: "x-icon",
+    svg: "svg+xml",
+    png: "png",
+    gif: "gif",
+    jpg: "jpeg",
+    jpeg: "jpeg",
+    webp: "webp",
+  }).map(([extension, type]) => [extension, `image/${type}`]),
+);
+
 function imageOf(url: string, media: string, bytes: Uint8Array): Finding {
-  const type = url.endsWith(".ico") && media === "application/octet-stream" ? "image/x-icon" : media;
+  const type = media === "application/octet-stream" ? (IMAGE_TYPES.get(extensionOf(fileNameOf(url))) ?? "") : media;
   if (!IMAGE_TYPE.test(type) || bytes.length === 0) return { kind: "unusable", reason: "It is not an image." };
   return bytes.length > LIMITS.imageBytes
     ? { kind: "unusable", reason: `The image is over ${LIMITS.imageBytes / 2 ** 20} MiB.` }

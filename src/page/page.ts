@@ -99,6 +99,13 @@ export function isIndexed(block: Block): boolean {
   return block.kind < BlockKind.hidden;
 }
 
+/** How much of the block's text is links. */
+export function linkLength(block: Block): number {
+  let length = 0;
+  for (const span of block.spans) if (span.kind === SpanKind.link) length += span.to - span.from;
+  return Math.min(length, block.text.length);
+}
+
 export function dayOf(date: string | undefined): number {
   const day = Math.floor(Date.parse(date ?? "") / DAY_MS);
   return day > 0 && day < 100_000 ? day : 0;

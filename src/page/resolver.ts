@@ -52,7 +52,7 @@ export class Resolver {
       if (reference === "" || reference[0] === "?") return targetOf(reference, base);
       let up = 0;
       while (reference.startsWith("../", up * 3)) up++;
-      if (up > 0 && /^[\w%-]+(?:[/.]|$)/.test(reference.slice(up * 3))) reference = reference.slice(up * 3);
+      if (up > 0 && /^\w[\w.-]*(?:\/|$)/.test(reference.slice(up * 3))) reference = reference.slice(up * 3);
       else up = 0;
       const place = ancestor(up);
       let target = place.known.get(reference);

@@ -3,8 +3,9 @@ import { lastAtMost } from "../codec/arrays.ts";
 import { getOrMake } from "../codec/maps.ts";
 import { LABEL_SIZE, LabelField, weightOfLevel } from "../links/anchors.ts";
 import { NameKind, type Outline } from "../segment/outline.ts";
+import { formOf } from "../text/forms.ts";
 import type { Plan } from "./plan.ts";
-import { type Model, mergeSorted, positionsOf, type QueryTerm } from "./terms.ts";
+import { type Lists, type Model, mergeSorted, positionsOf, type QueryTerm } from "./terms.ts";
 import type { Weights } from "./weights.ts";
 
 /** Of a long query, only the rarest words have their positions read. */
@@ -36,31 +37,35 @@ export function probeOf({ words }: Plan): Probe {
 
 export interface Evidence {
   outline: Outline;
-  /** For each of the probe's terms, its positions; and those at which it is a whole word. */
+  /** For each of the probe's terms: its positions; those in the form typed; and those in any other form as a word. */
   positions: number[][];
-  wholes: number[][];
+  typed: number[][];
+  inflected: number[][];
 }
 
 /** `pages` are sorted. */
 export async function readEvidence({ collection }: Model, probe: Probe, pages: readonly number[]): Promise<Evidence[]> {
-  const read = (part: boolean): Promise<number[][][]> =>
-    Promise.all(
-      probe.terms.map((term) =>
+  const read = ({ text, lists }: QueryTerm): Promise<number[][][]> => {
+    const form = formOf(text);
+    const kindOf = ({ variant }: Lists): number => (variant.part ? 2 : Number(variant.form !== form));
+    return Promise.all(
+      [0, 1, 2].map((kind) =>
         positionsOf(
-          term.lists.filter(({ variant }) => variant.part === part),
+          lists.filter((each) => kindOf(each) === kind),
           pages,
         ),
       ),
     );
-  const [outlines, wholes, parts] = await Promise.all([
+  };
+  const [outlines, terms] = await Promise.all([
     Promise.all(pages.map((page) => collection.outline(page))),
-    read(false),
-    read(true),
+    Promise.all(probe.terms.map(read)),
   ]);
   return outlines.map((outline, n) => ({
     outline,
-    wholes: wholes.map((term) => term[n]),
-    positions: wholes.map((term, t) => (parts[t][n].length === 0 ? term[n] : mergeSorted(term[n], parts[t][n]))),
+    typed: terms.map(([typed]) => typed[n]),
+    inflected: terms.map(([, inflected]) => inflected[n]),
+    positions: terms.map(([typed, inflected, parts]) => mergeSorted(typed[n], mergeSorted(inflected[n], parts[n]))),
   }));
 }
 
@@ -116,7 +121,7 @@ export interface NameMatch {
 /** The best title or headline, and the best other heading or definition. */
 export function bestNames(
   probe: Probe,
-  { outline, positions, wholes }: Evidence,
+  { outline, positions, typed, inflected }: Evidence,
   weights: Weights,
 ): [page: NameMatch, section: NameMatch] {
   const { nameStarts, nameLengths, nameKinds } = outline;
@@ -131,13 +136,21 @@ export function bestNames(
         continue;
       }
       end = nameStarts[name] + nameLengths[name];
-      const whole = wholes[t] === own || wholes[t][lastAtMost(wholes[t], end - 1)] >= position;
+      const isIn = (list: number[]): boolean => list[lastAtMost(list, end - 1)] >= position;
+      const isTyped = isIn(typed[t]);
+      const whole = isTyped || isIn(inflected[t]);
       const match = getOrMake(matches, name, () => ({ query: 0, words: 0 }));
-      match.query += probe.shares[t] * (whole ? 1 : weights.partInName);
+      match.query += probe.shares[t] * (isTyped ? 1 : whole ? weights.formInName : weights.partInName);
       match.words += whole ? 1 : weights.part;
     }
   }
-  const kindWeights = [weights.wholeTitle, weights.wholeTitle, weights.wholeHeading, weights.wholeDefinition];
+  const kindWeights = [
+    weights.wholeTitle,
+    weights.wholeTitle,
+    weights.wholeHeading,
+    weights.wholeDefinition,
+    weights.wholeEntry,
+  ];
   const best: [NameMatch, NameMatch] = [
     { value: 0, kind: NameKind.title, start: 0 },
     { value: 0, kind: NameKind.heading, start: 0 },

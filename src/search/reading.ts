@@ -63,7 +63,10 @@ export async function findImages(
   for (const [n, block] of blocks.entries()) {
     const source = block.kind === BlockKind.image && block.spans[0]?.href;
     if (!source) continue;
-    const caption = [blocks[n + 1], blocks[n - 1]].find((near) => near?.kind === BlockKind.caption)?.text ?? "";
+    const caption =
+      [blocks[n + 1], blocks[n - 2]?.kind === BlockKind.image ? undefined : blocks[n - 1]].find(
+        (near) => near?.kind === BlockKind.caption,
+      )?.text ?? "";
     const text = [...new Set([block.text, caption])].filter((part) => part !== "").join(" · ");
     if (highlighter.marks(`${text} ${fileNameOf(source)}`).length > 0) images.set(source, text || fileNameOf(source));
   }

@@ -104,7 +104,8 @@ export async function describe(
 }
 
 function headingOf(block: Block): string {
-  return cut(block.text.replace(/\s+/g, " "), SECTION_LENGTH);
+  const name = block.kind === BlockKind.term ? block.text.replace(/(?<=\w)\(.+/s, "(…)") : block.text;
+  return cut(name.replace(/\s+/g, " "), SECTION_LENGTH);
 }
 
 /** The heading or term in force at the last of `blocks`. */

@@ -67,7 +67,7 @@ export class Model {
     this.priors = new Float32Array(size);
     for (let page = 0; page < size; page++) {
       this.lengthFactors[page] = 1 / (1 - weights.length + (weights.length * Math.max(1, words[page])) / averageWords);
-      this.priors[page] = this.citationFactor(page) * this.stuffingFactor(page);
+      this.priors[page] = this.citationFactor(page) * this.stuffingFactor(page) * this.contentsFactor(page);
     }
     for (const [name, zone] of Object.entries(Zone)) {
       for (let mask = 0; mask < ZONE_MASKS; mask++)
@@ -89,9 +89,14 @@ export class Model {
     return 1 / (1 + (this.weights.stuffing * this.collection.stuffing[page]) / 100);
   }
 
+  contentsFactor(page: number): number {
+    return 1 - (this.weights.contents * Math.min(100, this.collection.linked[page])) / 100;
+  }
+
   /** The share of a term's weight that a frequency earns, from 0 to 1. */
   saturate(frequency: number): number {
-    return frequency / (frequency + this.weights.saturation);
+    const { saturation, presence } = this.weights;
+    return frequency === 0 ? 0 : presence + ((1 - presence) * frequency) / (frequency + saturation);
   }
 
   /** With `zone`, only pages that have the term in that zone count. */
@@ -143,8 +148,10 @@ export class Model {
       if (live[page] === 0) continue;
       const mask = columns[count * 2 + i] & (ZONE_MASKS - 1);
       let frequency = columns[count + i] * lengthFactors[page] + zoneBonuses[mask];
-      if (repeated !== undefined)
-        frequency *= 1 - this.weights.template * Math.min(1, repeated[host[page]] / columns[count + i]);
+      // A page with fewer occurrences than the repeated blocks have cannot hold those blocks.
+      if (repeated !== undefined && repeated[host[page]] <= columns[count + i]) {
+        frequency *= 1 - (this.weights.template * repeated[host[page]]) / columns[count + i];
+      }
       if (zones[page] === 0) touched.push(page);
       frequencies[page] += share * frequency;
       zones[page] |= mask | IN_TEXT;
@@ -196,7 +203,7 @@ export async function positionsOf(lists: readonly Lists[], pages: readonly numbe
       for (const [n, positions] of (await shard.reader.positions(list, local)).entries()) {
         if (!positions) continue;
         const earlier = found[first + n];
-        found[first + n] = earlier === NOWHERE ? positions : mergeSorted(earlier, positions);
+        found[first + n] = mergeSorted(earlier, positions);
       }
     }),
   );
@@ -206,7 +213,8 @@ export async function positionsOf(lists: readonly Lists[], pages: readonly numbe
 
 const NOWHERE: number[] = [];
 
-export function mergeSorted(a: readonly number[], b: readonly number[]): number[] {
+export function mergeSorted(a: number[], b: number[]): number[] {
+  if (a.length === 0 || b.length === 0) return a.length === 0 ? b : a;
   const merged: number[] = [];
   let i = 0;
   let j = 0;

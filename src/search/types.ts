@@ -65,7 +65,17 @@ export interface Hit {
 }
 
 export interface Factor {
-  factor: "word" | "proximity" | "sentence" | "name" | "anchor" | "site" | "citation" | "stuffing" | "partial";
+  factor:
+    | "word"
+    | "proximity"
+    | "sentence"
+    | "name"
+    | "anchor"
+    | "site"
+    | "citation"
+    | "stuffing"
+    | "contents"
+    | "partial";
   value: number;
   /** For a word: the word, then the zones that it was found in. */
   detail?: string[];

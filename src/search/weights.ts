@@ -2,13 +2,15 @@
 export const WEIGHTS = {
   /** BM25's k1: how soon more occurrences stop counting. */
   saturation: 1.5,
+  /** The share of a word's weight that a page earns just by having it, which favours pages with more of the words. */
+  presence: 0.1,
   /** BM25's b, from 0 to 1: how far length counts against a page. */
-  length: 0.7,
+  length: 0.6,
 
   // Each zone that a word stands in adds this many occurrences, which no length dilutes.
   title: 3,
-  heading: 1.5,
-  definition: 2.5,
+  heading: 0.9,
+  definition: 2,
   emphasis: 0.3,
   code: 0.05,
   alt: 0.1,
@@ -18,7 +20,7 @@ export const WEIGHTS = {
   url: 1,
 
   /** Occurrences that the text of links adds, for each e-fold of the links' weight. */
-  anchor: 0.8,
+  anchor: 1.4,
   /** The share of an occurrence that a part of an identifier is. */
   part: 0.35,
   /** The share that a longer word is, when the query's last word may be unfinished. */
@@ -30,7 +32,7 @@ export const WEIGHTS = {
   /** The very form that was typed, above the others of its stem. */
   exactForm: 0.1,
   /** A dotted name, a hyphenated word or a flag as a whole, above its words. */
-  chain: 0.3,
+  chain: 0.5,
   /** The parts of an identifier, together. */
   identifierParts: 0.3,
   /** In text without spaces, one character and two neighbours. */
@@ -46,6 +48,8 @@ export const WEIGHTS = {
   wholeTitle: 0.5,
   wholeHeading: 0.35,
   wholeDefinition: 0.45,
+  /** Or the name that opens a row or an item. */
+  wholeEntry: 0.2,
   /** It is the whole text of links to the page or to one section. */
   wholeAnchor: 0.25,
   /** The weight of links at which a link text earns half of `wholeAnchor`. */
@@ -57,17 +61,21 @@ export const WEIGHTS = {
   nameFloor: 0.2,
   /** The share of a word that a part of an identifier in a name is. */
   partInName: 0.6,
+  /** The share of a word that another form of it in a name is. */
+  formInName: 0.85,
   /** The lesser of the best title and the best section adds this share of itself. */
   secondName: 0.3,
   /** Other pages of the same site match well too. */
   site: 0.03,
 
   /** The share by which the score grows with each doubling of the citation index. */
-  citation: 0.02,
+  citation: 0.035,
   /** What a near-duplicate keeps of its score, so that the original wins a near tie. */
   version: 0.95,
   /** A page's score is divided by 1 plus this times the stuffed share of its prose. */
   stuffing: 6,
+  /** What a page made wholly of links loses: a table of contents names a subject, and another page treats it. */
+  contents: 0.2,
   /** Each further hit in a group counts this share of the one before, so that size alone gains little. */
   groupDamping: 0.3,
 };

@@ -9,7 +9,16 @@ import { DictionaryWriter } from "./dictionary.ts";
 import { NameKind, writeOutline } from "./outline.ts";
 import { PostingsWriter } from "./postings.ts";
 import { StuffingGauge } from "./stuffing.ts";
-import { definedLength, qualifiedName, ZONE_MASKS, Zone, zoneOfBlock, zoneOfSpan } from "./zones.ts";
+import {
+  definedLength,
+  isEntry,
+  numberingWords,
+  qualifiedName,
+  ZONE_MASKS,
+  Zone,
+  zoneOfBlock,
+  zoneOfSpan,
+} from "./zones.ts";
 
 const NAME_ZONES = Zone.title | Zone.heading | Zone.definition;
 const ZONE_BITS = Math.log2(ZONE_MASKS);
@@ -61,9 +70,13 @@ export class Inverter {
       this.addBlock(block);
       if (block.kind === BlockKind.title) {
         titleWords = this.position - start;
-        this.addName(NameKind.title, start, this.position);
+        this.addName(NameKind.title, start + numberingWords(block.text), this.position);
       } else if (block.kind === BlockKind.heading) {
-        this.addName(headline ? NameKind.headline : NameKind.heading, start, this.position);
+        this.addName(
+          headline ? NameKind.headline : NameKind.heading,
+          start + numberingWords(block.text),
+          this.position,
+        );
         headline = false;
       }
     }
@@ -94,7 +107,7 @@ export class Inverter {
     for (let i = 0; i < scanner.sentences.length; i++) this.sentences.push((start + scanner.sentences.values[i]) * 2);
     this.addTokens(block.text, zoneOfBlock(block), zoned, block.kind !== BlockKind.code && block.cell === 0);
     this.words += scanner.length;
-    if (zoned) this.addDefinitions(start);
+    if (zoned) this.addDefinitions(start, defined > 0 && isEntry(block) ? NameKind.entry : NameKind.definition);
 
     if (block.kind === BlockKind.image)
       this.addWords(fileNameOf(block.spans[0]?.href ?? "").replace(/\.\w+$/, ""), Zone.alt);
@@ -121,7 +134,7 @@ export class Inverter {
   }
 
   /** Each run of the scanned words that lies in the definition zone is a name. */
-  private addDefinitions(start: number): void {
+  private addDefinitions(start: number, kind: number): void {
     const { values, length } = this.scanner.tokens;
     let from = -1;
     for (let at = 0; at < length; at += TOKEN_SIZE) {
@@ -129,15 +142,15 @@ export class Inverter {
       const inside = (this.zonesAt[values[at + Field.from]] & Zone.definition) !== 0;
       if (inside === from >= 0) continue;
       const position = start + values[at + Field.position];
-      if (!inside) this.addName(NameKind.definition, from, position);
+      if (!inside) this.addName(kind, from, position);
       from = inside ? position : -1;
     }
-    if (from >= 0) this.addName(NameKind.definition, from, start + this.scanner.length);
+    if (from >= 0) this.addName(kind, from, start + this.scanner.length);
   }
 
   private addName(kind: number, from: number, to: number): void {
     const { names } = this;
-    if (to === from) return;
+    if (to <= from) return;
     // A definition inside a heading was noted before the heading that holds it, which says more.
     while (names.length > 0 && names.values[names.length - 2] >= from) names.length -= 3;
     names.push(kind);

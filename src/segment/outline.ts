@@ -1,7 +1,7 @@
 /**
  * A page's outline lays its structure over its word positions. Each is a bit stream of whole bytes:
  *
- *   gamma(names + 1), then for each name: kind (2 bits), gamma(start − previous start + 1), gamma(length)
+ *   gamma(names + 1), then for each name: kind (3 bits), gamma(start − previous start + 1), gamma(length)
  *   gamma(sentences + 1), then for each: rice(start − previous start), and 1 if it opens a block
  *
  * Names come first because most queries need nothing else.
@@ -9,13 +9,13 @@
 import { BitReader, type BitWriter, riceParameter } from "../codec/bits.ts";
 
 /** A name is a run of words that says what a page or a part of it is about. */
-export const NameKind = { title: 0, headline: 1, heading: 2, definition: 3 } as const;
+export const NameKind = { title: 0, headline: 1, heading: 2, definition: 3, entry: 4 } as const;
 
 /** `names` holds kind, start and length for each; `sentences` holds 2 × start, plus 1 at a block's start. */
 export function writeOutline(bits: BitWriter, names: Int32Array, sentences: Int32Array, range: number): void {
   bits.gamma(names.length / 3 + 1);
   for (let at = 0, previous = 0; at < names.length; at += 3) {
-    bits.write(names[at], 2);
+    bits.write(names[at], 3);
     bits.gamma(names[at + 1] - previous + 1);
     bits.gamma(names[at + 2]);
     previous = names[at + 1];
@@ -43,7 +43,7 @@ export class Outline {
   constructor(bytes: Uint8Array, range: number) {
     const bits = new BitReader(bytes);
     for (let left = bits.gamma() - 1, start = 0; left > 0; left--) {
-      this.nameKinds.push(bits.read(2));
+      this.nameKinds.push(bits.read(3));
       start += bits.gamma() - 1;
       this.nameStarts.push(start);
       this.nameLengths.push(bits.gamma());

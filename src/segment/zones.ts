@@ -36,22 +36,37 @@ export function zoneOfSpan(kind: SpanKind): number {
 
 const DEFINITION_LENGTH = 120;
 
+function startsWithLink({ spans }: Block): boolean {
+  return spans.some((span, n) => n < 3 && span.kind === SpanKind.link && span.from === 0);
+}
+
 /** How much of the block's beginning names what it goes on to define; 0 if it defines nothing. */
 export function definedLength(block: Block): number {
-  const { text, spans } = block;
+  const { text, spans, ids } = block;
   if (block.continued) return 0;
   if (block.kind === BlockKind.term) {
-    // "Returns:" and "See also:" are labels.
-    if (block.ids.length === 0 && text.endsWith(":")) return 0;
+    // "Returns:" is a label, and a link is a line of a table of contents.
+    if (ids.length === 0 && (text.endsWith(":") || startsWithLink(block))) return 0;
     const parameters = text.indexOf("(", 1);
     return Math.min(parameters < 0 ? text.length : parameters, DEFINITION_LENGTH);
   }
   // Reference tables and lists open each entry with its name, as code.
-  const opensEntry = block.cell === Cell.opensRow || block.kind === BlockKind.item || block.ids.length > 0;
+  const opensEntry = block.cell === Cell.opensRow || block.kind === BlockKind.item || ids.length > 0;
   if (!opensEntry || block.kind === BlockKind.heading || spans.length === 0) return 0;
-  const [first, second] = spans;
-  const linked = first.kind === SpanKind.link || (second?.kind === SpanKind.link && second.from === 0);
-  return first.kind === SpanKind.code && first.from === 0 && !linked ? Math.min(first.to, DEFINITION_LENGTH) : 0;
+  const [first] = spans;
+  const named = first.kind === SpanKind.code && first.from === 0 && !startsWithLink(block);
+  return named ? Math.min(first.to, DEFINITION_LENGTH) : 0;
+}
+
+/** Whether what the block defines is only an entry of a list or a table, which nothing can link to. */
+export function isEntry(block: Block): boolean {
+  return block.ids.length === 0 && block.kind !== BlockKind.term;
+}
+
+/** How many words of a heading are its number, as in "8.12." or "Chapter 3.", which is no part of its name. */
+export function numberingWords(text: string): number {
+  const numbering = /^(?:\p{L}+\s(?=\w+\.\s))?(?:\d+|[A-Z])(?:\.\d+)*\.\s(?=\S)|^\d+(?:\.\d+)+\s(?=\p{Lu})/u.exec(text);
+  return numbering ? numbering[0].split(/[\s.]+/).length - 1 : 0;
 }
 
 /** The full name of a member that a definition's id gives (`Path.exists`) where its text has only the last part. */

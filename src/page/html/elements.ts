@@ -22,13 +22,10 @@ const NAMES: [Role, string][] = [
   [
     Role.block,
     `address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption figure
-     footer form h1 h2 h3 h4 h5 h6 header hgroup legend li listing main menu nav ol p pre search section summary table
+     footer form h1 h2 h3 h4 h5 h6 header hgroup legend li listing main menu nav noscript ol p pre search section summary table
      tbody td tfoot th thead tr ul xmp`,
   ],
-  [
-    Role.opaque,
-    "script style template svg select datalist textarea button noscript noframes iframe title rt rp annotation",
-  ],
+  [Role.opaque, "script style template svg select datalist textarea button noframes iframe title rt rp annotation"],
   [Role.empty, "area base br col embed frame hr img input link meta param source track wbr"],
   [Role.inline, "a b code dfn em font html i kbd label samp span strong time tt var"],
 ];

@@ -1,6 +1,6 @@
 /** Tells a page's content from its margins (menus, footers, side bars) by landmarks, names and link density. */
 import { detached } from "../../codec/maps.ts";
-import { type Block, BlockKind, SpanKind } from "../page.ts";
+import { type Block, BlockKind, linkLength } from "../page.ts";
 
 export const Landmark = { none: 0, main: 1, article: 2, margin: 3, suspect: 4 } as const;
 export type Landmark = (typeof Landmark)[keyof typeof Landmark];
@@ -14,7 +14,7 @@ export interface Region {
 
 const MARGIN_ROLES = /^(?:navigation|banner|contentinfo|search|menu|menubar|toolbar|dialog|alertdialog)$/;
 const MARGIN_NAMES =
-  /(?:^|[\s_-])(?:nav|navi|navbar|navigation|nav(?:header|footer)|menu|(?:main|top|sub|foot)(?:menu|nav|bar)|footer|\w*sidebar\w*|breadcrumbs?|pagination|pager|masthead|cookies?|consent|share|sharing|sharedaddy|social|related|relatedposts|newsletter|subscribe|advert\w*|ads?|promo|widget|comments|commentlist|respond|tagcloud|tags|skip|popup|modal|copyright|login|recommend\w*|teasers?)(?:$|[\s_-])/;
+  /(?:^|[\s_-])(?:nav|navi|navbar|navigation|nav(?:header|footer)|menu|(?:main|top|sub|foot)(?:menu|nav|bar)|footer|\w*sidebar\w*|breadcrumbs?|pagination|pager|masthead|cookies?|consent|share|sharing|sharedaddy|social|related|relatedposts|newsletter|subscribe|advert\w*|ads?|promo|widgets|widget-area|author-?(?:box|bio|info)|bio|byline|paywall|subscription|signup|cta|trending|popular|comments|commentlist|respond|tagcloud|tags|skip|popup|modal|copyright|login|recommend\w*|teasers)(?:$|[\s_-])/;
 const MAIN_NAMES = /(?:^|\s)(?:(?:entry|post|article|story|markdown)[_-]{0,2}(?:content|body|text))(?:$|\s)/;
 /** Names such as `has-sidebar` describe the layout around the content, not a margin. */
 const LAYOUT_NAMES = /\S*(?:\b|_)(?:has|with|no|without|category|tag)[_-]\S*/g;
@@ -43,6 +43,8 @@ export function landmarkOf(tag: string, role: string, className: string, id: str
   if (role !== "" && MARGIN_ROLES.test(role)) return Landmark.margin;
   // Inside the content these hold the headline, notes and footnotes.
   if ((tag === "aside" || tag === "header" || role === "complementary") && !inContent) return Landmark.margin;
+  // Mostly a plea for scripts, but some sites keep their whole text there for robots.
+  if (tag === "noscript") return Landmark.suspect;
   if (tag === "article") return Landmark.article;
   if (tag !== "div" && tag !== "section" && tag !== "ul" && tag !== "aside" && tag !== "form" && tag !== "table")
     return Landmark.none;
@@ -53,11 +55,16 @@ export function landmarkOf(tag: string, role: string, className: string, id: str
     : landmarkByName(id);
 }
 
-function linkLength(block: Block): number {
-  let length = 0;
-  for (const span of block.spans) if (span.kind === SpanKind.link) length += span.to - span.from;
-  return Math.min(length, block.text.length);
-}
+/** Shares of a page's prose. */
+const SHARE = {
+  /** A `<main>` with less, and without the headline, was put round the wrong thing. */
+  main: 0.1,
+  /** An article with this much is the content, and what follows it is not. */
+  article: 0.5,
+  /** A margin with this much, or with the headline and less, is the content under a misleading name. */
+  misnamed: 0.7,
+  misnamedWithHeadline: 0.4,
+};
 
 /** For each block, 1 if it belongs to the margins. */
 export function findMargins(blocks: readonly Block[], regions: readonly Region[]): Uint8Array {
@@ -66,32 +73,64 @@ export function findMargins(blocks: readonly Block[], regions: readonly Region[]
   const proseIn = (region: Region): number => prose[region.to] - prose[region.from];
   const total = prose[blocks.length];
   const headline = blocks.findIndex((block) => block.kind === BlockKind.heading && block.depth === 1);
+  const holdsHeadline = (region: Region): boolean => region.from <= headline && headline < region.to;
+  const having = (landmark: Landmark): Region[] =>
+    regions.filter((region) => region.landmark === landmark && proseIn(region) > 0);
 
-  const mains = regions.filter((region) => region.landmark === Landmark.main && proseIn(region) > 0);
+  const marked = having(Landmark.main);
+  const isTrusted =
+    marked.some(holdsHeadline) || marked.reduce((sum, main) => sum + proseIn(main), 0) > total * SHARE.main;
+  const mains = isTrusted ? marked : [];
   const margins = new Uint8Array(blocks.length).fill(mains.length > 0 ? 1 : 0);
   for (const main of mains) margins.fill(0, main.from, main.to);
 
-  const anchors = mains.length > 0 ? mains : largestArticle(regions, proseIn);
+  const articles = having(Landmark.article);
+  const [article] = largest(articles, proseIn);
+  const anchors = [...largest(mains, proseIn), ...largest(articles, proseIn)].filter(
+    (anchor) => proseIn(anchor) * 5 > total,
+  );
   for (const region of regions) {
-    if (region.landmark < Landmark.margin) continue;
-    // A wrapper with a misleading name, or a tag left open, holds the content itself.
-    if (anchors.some((anchor) => region.from <= anchor.from && anchor.to <= region.to && proseIn(anchor) * 5 > total))
+    // A wrapper, or a tag left open, may hold the content itself.
+    if (
+      region.landmark < Landmark.margin ||
+      anchors.some((anchor) => region.from <= anchor.from && anchor.to <= region.to)
+    )
       continue;
-    const holdsHeadline = region.from <= headline && headline < region.to;
-    const suspect = region.landmark === Landmark.suspect;
-    const share = holdsHeadline ? 0.4 : 0.85;
-    if ((suspect || holdsHeadline) && proseIn(region) > total * share && proseIn(region) > 100) continue;
-    margins.fill(1, region.from, region.to);
+    const mayBeContent = holdsHeadline(region) || (region.landmark === Landmark.suspect && anchors.length === 0);
+    const share = holdsHeadline(region) ? SHARE.misnamedWithHeadline : SHARE.misnamed;
+    if (!mayBeContent || proseIn(region) <= Math.max(100, total * share)) margins.fill(1, region.from, region.to);
   }
+  if (article) markAfterArticle(blocks, margins, article, articles);
   if (mains.length === 0) markMenus(blocks, margins, headline);
   keepHeadline(blocks, margins, headline);
   // Margins that leave nothing were the content.
   return margins.includes(0) || total < 200 ? margins : margins.fill(0);
 }
 
-function largestArticle(regions: readonly Region[], proseIn: (region: Region) => number): Region[] {
-  const articles = regions.filter((region) => region.landmark === Landmark.article);
-  return articles.toSorted((a, b) => proseIn(b) - proseIn(a)).slice(0, 1);
+/** On a page that is one article, what follows it is teasers and notices. A thread of posts is not such a page. */
+function markAfterArticle(
+  blocks: readonly Block[],
+  margins: Uint8Array,
+  article: Region,
+  articles: readonly Region[],
+): void {
+  const kept = ({ from, to }: Pick<Region, "from" | "to">): number => {
+    let length = 0;
+    for (let i = from; i < to; i++) if (!margins[i]) length += blocks[i].text.length - linkLength(blocks[i]);
+    return length;
+  };
+  const isThread = articles.some((other) => other.from >= article.to && kept(other) > LONGEST_TEASER);
+  const goesOn = blocks.some(
+    (block, i) => i >= article.to && !margins[i] && (block.kind === BlockKind.code || block.kind === BlockKind.term),
+  );
+  if (!isThread && !goesOn && kept(article) > SHARE.article * kept({ from: 0, to: blocks.length }))
+    margins.fill(1, article.to);
+}
+
+const LONGEST_TEASER = 400;
+
+function largest(regions: readonly Region[], proseIn: (region: Region) => number): Region[] {
+  return regions.toSorted((a, b) => proseIn(b) - proseIn(a)).slice(0, 1);
 }
 
 /** A page's own heading often stands in its `<header>`, outside `<main>`. */

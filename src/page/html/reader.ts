@@ -58,6 +58,7 @@ class HtmlReader implements Visitor {
   private paint = DEFAULT_PAINT;
   private hidden = false;
   private contentDepth = 0;
+  private noscripts = 0;
 
   constructor(type: PageType) {
     this.draft = emptyDraft(type);
@@ -141,13 +142,11 @@ class HtmlReader implements Visitor {
     this.opaque.push(name);
     if (name === "script") this.draft.hasScripts = true;
     else if (name === "iframe") this.follow(attributes.get(Attribute.src));
-    else if (name === "a" && this.opaque[0] === "noscript" && !isNofollow(attributes))
-      this.follow(attributes.get(Attribute.href));
   }
 
   private openEmpty(name: string, attributes: Attributes): void {
     const { draft, builder } = this;
-    if (name === "meta") readMeta(draft, attributes, this.opaque.includes("noscript"));
+    if (name === "meta") readMeta(draft, attributes, this.noscripts > 0);
     else if (this.opaque.length > 0) return;
     else if (name === "br") builder.lineBreak();
     else if (name === "img") this.addImage(attributes);
@@ -174,6 +173,8 @@ class HtmlReader implements Visitor {
   }
 
   private openInline(name: string, attributes: Attributes, frame: Frame): void {
+    // Variants that a script chooses between stand side by side, and are separate words.
+    if (attributes.has(Attribute.hidden)) this.builder.addText(" ");
     if (name === "span") return;
     const kind = SPAN_KINDS.get(name);
     if (kind !== undefined && !this.builder.preformatted) {
@@ -247,6 +248,9 @@ class HtmlReader implements Visitor {
         builder.kind = BlockKind.code;
         builder.preformatted = true;
         break;
+      case "noscript":
+        this.noscripts++;
+        break;
       case "blockquote":
         builder.kind = BlockKind.quote;
         break;
@@ -293,6 +297,7 @@ class HtmlReader implements Visitor {
     builder.preformatted &&= builder.kind === BlockKind.code;
     if (isCell) builder.cell = Cell.none;
     else if (name === "ul" || name === "ol") this.lists.pop();
+    else if (name === "noscript") this.noscripts--;
     else if (name === "tr") this.closeRow();
     else if (name === "table" && this.tables.pop()?.isLayout) this.clearCells(frame.firstBlock);
     if (frame.landmark === Landmark.none) return;

@@ -4,7 +4,7 @@ import { LIMITS } from "../../limits.ts";
 import { type Element, elementAt, NameTable, Role } from "./elements.ts";
 
 const ATTRIBUTE_NAMES = `id name class role style href src alt rel type lang content property http-equiv itemprop
-  datetime width height colspan color bgcolor data-src`.split(/\s+/);
+  datetime width height colspan color bgcolor data-src hidden`.split(/\s+/);
 const attributeSlots = new NameTable(ATTRIBUTE_NAMES.map((name, slot) => [name, slot]));
 
 /** Slots for `Attributes.get`, in the order of `ATTRIBUTE_NAMES`. */
@@ -31,6 +31,7 @@ export const Attribute = {
   color: 19,
   bgcolor: 20,
   dataSrc: 21,
+  hidden: 22,
 } as const;
 
 /** The attributes of the tag being opened, as places in the source. A value is cut out only if it is asked for. */

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { shownUrl } from "../parts/links.tsx";
+import { pathOf } from "../../url/address.ts";
 import { crawls, samples, worms } from "../state/engine.ts";
 import { formatWhen, t } from "../state/text.ts";
 
@@ -61,7 +61,7 @@ export function LiveView({ site }: { site: string }): JSX.Element | null {
           {worms.value.map(({ tasks, url }, n) => (
             <li key={n}>
               <span class="path">
-                {tasks > 0 ? `${t("wormTasks", { n: tasks })} · ${shownUrl(url)}` : t("wormIdle")}
+                {tasks > 0 ? t("wormTasks", { n: tasks }) : t("wormIdle")} · {pathOf(url)}
               </span>
             </li>
           ))}
