@@ -65,13 +65,15 @@ const app: ViteUserConfig = {
   },
 };
 
+/** Another app's bundler copies a worker's script as it is, so each must be whole in one file. */
 const library: ViteUserConfig = {
+  worker: { format: "es", rolldownOptions: { output: { codeSplitting: false } } },
   publicDir: false,
   build: {
     outDir: "dist/browser",
     target: "es2023",
-    assetsInlineLimit: 0,
-    chunkSizeWarningLimit: 2000,
+    assetsInlineLimit: (file) => file.endsWith(".wasm"),
+    chunkSizeWarningLimit: 4000,
     modulePreload: false,
     rolldownOptions: {
       input: "src/platform/browser/index.ts",

@@ -5,12 +5,14 @@ import { serveWorm, type Thread } from "../src/platform/worm-thread.ts";
 import { directFetcher } from "../src/proxy/direct-client.ts";
 import { socketFetcher } from "../src/proxy/socket-client.ts";
 
-function fetcherFor({ server, token, contact, corsProxy }: Network): Fetcher {
+type Settings = Network & { pdfScript: string };
+
+function fetcherFor({ server, token, contact, corsProxy }: Settings): Fetcher {
   return server ? socketFetcher(server, token, contact) : directFetcher(corsProxy);
 }
 
-function spawnPdf(): Thread {
-  const worker = new Worker(new URL("./pdf.ts", import.meta.url), { type: "module" });
+function spawnPdf({ pdfScript }: Settings): Thread {
+  const worker = new Worker(pdfScript, { type: "module" });
   return { endpoint: worker, terminate: () => worker.terminate() };
 }
 

@@ -6,19 +6,19 @@ import { loadCore } from "../src/engine/setup.ts";
 import { Wormboy } from "../src/engine/wormboy.ts";
 import { ownEndpoint } from "../src/platform/browser/endpoint.ts";
 import { IdbStore } from "../src/platform/browser/idb-store.ts";
-import type { Network } from "../src/platform/browser/open.ts";
+import type { Network, Scripts } from "../src/platform/browser/open.ts";
 import { openPack, pause } from "../src/platform/browser/parts.ts";
 import { connect, serve } from "../src/platform/rpc.ts";
 
-serve(ownEndpoint(), async (name: string, first: Network, emit: (event: WormeryEvent) => void) => {
+serve(ownEndpoint(), async (name: string, scripts: Scripts, first: Network, emit: (event: WormeryEvent) => void) => {
   let network = first;
   const spawn: WormSpawner = (onCrash) => {
-    const worker = new Worker(new URL("./worm.ts", import.meta.url), { type: "module" });
+    const worker = new Worker(scripts.worm, { type: "module" });
     worker.addEventListener("error", (event) => {
       event.preventDefault();
       onCrash(event.message || "its script could not be loaded");
     });
-    return { worm: connect<Worm>(worker, network), terminate: () => worker.terminate() };
+    return { worm: connect<Worm>(worker, { ...network, pdfScript: scripts.pdf }), terminate: () => worker.terminate() };
   };
   const pool = new WormPool(spawn, wormsFor(navigator.hardwareConcurrency));
   await loadCore();

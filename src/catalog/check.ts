@@ -1,11 +1,13 @@
+import { BitReader } from "../codec/bits.ts";
 import { DerivedReader } from "../derived/reader.ts";
 import { corrupt, decoding, messageOf, WormeryError } from "../errors.ts";
-import { type CheckDepth, checkSegment } from "../segment/check.ts";
+import { readLabelList } from "../links/anchors.ts";
+import { checkSegment } from "../segment/check.ts";
 import type { Files } from "../storage/files.ts";
 import { readFile } from "../storage/sections.ts";
 import { parseUrl } from "../url/address.ts";
 import { keyOf } from "../url/identity.ts";
-import { ANALYZER_VERSION } from "../version.ts";
+
 import { listAssets } from "./assets.ts";
 import { Catalog } from "./catalog.ts";
 import { readLedger } from "./ledger.ts";
@@ -19,7 +21,7 @@ export interface Fault {
 }
 
 /** Walks the whole index, and gives the first fault of each damaged part. */
-export async function checkIndex(files: Files, manifest: Manifest, depth: CheckDepth): Promise<Fault[]> {
+export async function checkIndex(files: Files, manifest: Manifest): Promise<Fault[]> {
   const faults: Fault[] = [];
   const check = async (part: Fault["part"], what: string, work: () => Promise<void>): Promise<void> => {
     try {
@@ -30,9 +32,7 @@ export async function checkIndex(files: Files, manifest: Manifest, depth: CheckD
     }
   };
   for (const segment of manifest.segments) {
-    // Postings of another analyzer are never read: the segment is rebuilt from its stored pages.
-    if (segment.analyzer === ANALYZER_VERSION)
-      await check({ segment: segment.file }, "a segment", () => checkSegment(files, segment, depth));
+    await check({ segment: segment.file }, "a segment", () => checkSegment(files, segment));
   }
   for (const site of manifest.sites)
     await check({ site: site.id }, `the ledger of ${site.name}`, () => checkSite(files, site));
@@ -63,7 +63,11 @@ async function checkDerived(files: Files, { derived }: Manifest): Promise<void> 
   if (!derived) return;
   const reader = new DerivedReader(files, derived);
   const { keys } = await reader.table();
-  await reader.sections.postings.read();
-  await (await reader.dictionary()).each("", () => {});
+  const bits = new BitReader(await reader.sections.postings.read());
+  await (await reader.dictionary()).each("", ({ count, postingsFrom, postingsTo }) => {
+    if (count > postingsTo - postingsFrom) throw corrupt("a list of the link index is too short");
+    if (count > 0) readLabelList(bits, count);
+    if (bits.position !== postingsTo) throw corrupt("a list of the link index does not end where its dictionary says");
+  });
   if ((await reader.aliases()).some((alias) => alias.page >= keys.length)) throw corrupt("an alias leads to no page");
 }

@@ -32,7 +32,7 @@ export async function repairIndex(store: BlockStore, hooks: LibraryHooks): Promi
   const manifest = await loadManifest(store);
   const files = new CachedFiles(store, 0);
   const before = pagesOf(manifest);
-  const faults = await checkIndex(files, manifest, "whole");
+  const faults = await checkIndex(files, manifest);
   if (faults.length === 0) return { lost: 0 };
   const isFaulty = (part: object): boolean =>
     faults.some((fault) => JSON.stringify(fault.part) === JSON.stringify(part));

@@ -36,6 +36,8 @@ export function progressMeter(): { show: (event: WormeryEvent) => void; end: () 
         process.stderr.write(`${line}\n`);
       }
     },
-    end: () => void (process.stderr.isTTY && process.stderr.write("\r\x1b[K")),
+    end() {
+      if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
+    },
   };
 }

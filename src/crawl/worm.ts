@@ -12,6 +12,7 @@ import type { PdfExtractor } from "../page/pdf.ts";
 import { Resolver, targetOf } from "../page/resolver.ts";
 import { SegmentBuilder } from "../segment/builder.ts";
 import type { BuiltSegment } from "../segment/format.ts";
+import { Occurrences } from "../segment/occurrences.ts";
 import { Lexicon } from "../text/lexicon.ts";
 import { fileNameOf } from "../url/address.ts";
 import { keyOf } from "../url/identity.ts";
@@ -27,7 +28,7 @@ import { type Finding, type Job, type PageReport, retryAfterOf, type Visit } fro
 export type Built = { url: string; key: number; checksum: number; title: string } | { error: string };
 
 /** A lexicon is started afresh at this size, which bounds a worm's memory. */
-const LEXICON_TERMS = 400_000;
+const LEXICON_TERMS = 450_000;
 /** A page with a prompt refresh and no more text than this is only a signpost. */
 const STUB_LENGTH = 400;
 const LIST_NAME = /(?:sitemap[^/]*\.txt|llms\.txt|\.xml|\.gz|\.rss|\.atom)$/i;
@@ -38,6 +39,8 @@ export class Worm {
   private readonly resolver = new Resolver();
   private readonly held = new Map<number, Assembled>();
   private readonly named = new Map<number, Set<number>>();
+  private readonly crawlOccurrences = new Occurrences();
+  private readonly buildOccurrences = new Occurrences();
   private lexicon = new Lexicon();
   private builder: SegmentBuilder | undefined;
 
@@ -74,7 +77,7 @@ export class Worm {
     const held = this.held.get(ticket);
     this.held.delete(ticket);
     if (!held || !keep) return;
-    this.builder ??= this.newBuilder();
+    this.builder ??= this.newBuilder(this.crawlOccurrences);
     this.builder.add(held.page, held.checksum, Date.now());
   }
 
@@ -91,28 +94,27 @@ export class Worm {
 
   /** One segment from documents that need no fetching. A bad one is reported and the rest go on. */
   async build(documents: readonly Document[]): Promise<{ segment: BuiltSegment | undefined; results: Built[] }> {
-    let builder: SegmentBuilder | undefined;
+    const pages: Assembled[] = [];
     const results: Built[] = [];
     for (const document of documents) {
       try {
-        const { page, checksum } = assemblePage(
-          document.url,
-          await readDocument(document, this.extractPdf),
-          this.resolver,
-        );
-        builder ??= this.newBuilder();
-        builder.add(page, checksum, Date.now());
+        const assembled = assemblePage(document.url, await readDocument(document, this.extractPdf), this.resolver);
+        const { page, checksum } = assembled;
+        pages.push(assembled);
         results.push({ url: page.url, key: keyOf(page.url), checksum, title: page.title });
       } catch (error) {
         results.push({ error: messageOf(error) });
       }
     }
-    return { segment: builder?.finish(), results };
+    // From here on nothing waits, so two batches never share the buffers.
+    const builder = this.newBuilder(this.buildOccurrences);
+    for (const { page, checksum } of pages) builder.add(page, checksum, Date.now());
+    return { segment: pages.length > 0 ? builder.finish() : undefined, results };
   }
 
-  private newBuilder(): SegmentBuilder {
+  private newBuilder(occurrences: Occurrences): SegmentBuilder {
     if (this.lexicon.terms.values.length > LEXICON_TERMS) this.lexicon = new Lexicon();
-    return new SegmentBuilder(this.lexicon);
+    return new SegmentBuilder(this.lexicon, occurrences);
   }
 
   private async examine(job: Job, reply: Reply): Promise<Finding> {

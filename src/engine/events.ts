@@ -20,5 +20,5 @@ export type WormeryEvent =
   | { type: "progress"; crawls: CrawlProgress[]; worms: WormStatus[] }
   /** Bytes of an export or import, or pages of files being indexed, whose `total` is not known and is 0. */
   | { type: "transfer"; kind: "export" | "import" | "index"; done: number; total: number }
-  /** Work that nobody was waiting for has failed. */
+  /** Work that nobody may be waiting for has failed, and could leave no notice. */
   | { type: "error"; message: string };

@@ -2,7 +2,7 @@
 import { checkIndex, type Fault } from "../catalog/check.ts";
 import { isDue } from "../catalog/due.ts";
 import type { Library, LibraryHooks } from "../catalog/library.ts";
-import { loadManifest } from "../catalog/manifest.ts";
+import { loadManifest, type Manifest } from "../catalog/manifest.ts";
 import type { PageOutcome } from "../catalog/outcomes.ts";
 import { repairIndex } from "../catalog/repair.ts";
 import { DEFAULT_RULES, makeSite, type Rules, type Site } from "../catalog/site.ts";
@@ -11,7 +11,7 @@ import type { Clock } from "../crawl/clock.ts";
 import type { WormPool } from "../crawl/pool.ts";
 import type { Refresh } from "../crawl/schedule.ts";
 import type { Survey } from "../crawl/survey.ts";
-import { messageOf, WormeryError } from "../errors.ts";
+import { decoding, messageOf, WormeryError } from "../errors.ts";
 import { readFiles } from "../ingest/files.ts";
 import type { InputFile, Item } from "../ingest/input.ts";
 import { type Loaded, loadItems } from "../ingest/load.ts";
@@ -22,7 +22,7 @@ import { blobAccess, PackSource } from "../pack/source.ts";
 import type { Sink } from "../pack/stream.ts";
 import { type TextDocument, toTextDocument } from "../page/documents.ts";
 import { livePages } from "../segment/format.ts";
-import { CachedFiles } from "../storage/files.ts";
+import { CachedFiles, type Files } from "../storage/files.ts";
 import type { BlockSource, BlockStore } from "../storage/store.ts";
 import { parseUrl } from "../url/address.ts";
 import { CrawlOptions, checked, RuleChanges } from "./arguments.ts";
@@ -230,14 +230,12 @@ export class Wormboy {
   async exportTo(sink: Sink, sites?: string[]): Promise<void> {
     await this.settled();
     const { store } = this.parts;
+    const write = (files: Files, manifest: Manifest): Promise<void> =>
+      decoding("a part of the index", () => exportPack(files, manifest, sites, sink, this.transfer("export")));
     // While this wormboy writes, it keeps the snapshot's files; otherwise reading needs no lock.
     if (this.sessions.busy)
-      return this.write(({ writer }) =>
-        writer.withSnapshot(({ manifest }) => exportPack(writer.files, manifest, sites, sink, this.transfer("export"))),
-      );
-    return this.task(async () =>
-      exportPack(new CachedFiles(store, 0), await loadManifest(store), sites, sink, this.transfer("export")),
-    );
+      return this.write(({ writer }) => writer.withSnapshot(({ manifest }) => write(writer.files, manifest)));
+    return this.task(async () => write(new CachedFiles(store, 0), await loadManifest(store)));
   }
 
   /** The sites and their rules, without any page. */
@@ -285,7 +283,7 @@ export class Wormboy {
     const { store } = this.parts;
     const faults: Fault[] = await retryingMissing(async () => {
       const manifest = await loadManifest(store);
-      const found = await checkIndex(new CachedFiles(store, 0), manifest, "whole");
+      const found = await checkIndex(new CachedFiles(store, 0), manifest);
       if (found.length > 0 && (await loadManifest(store)).generation !== manifest.generation)
         throw new WormeryError("missing", "The index kept changing during the check.");
       return found;
@@ -327,6 +325,10 @@ export class Wormboy {
       this.progressTimer ??= setInterval(report, PROGRESS_MS);
       try {
         return await work(library);
+      } catch (error) {
+        // A storage that takes no commit cannot take the notice of it either.
+        if (library.writer.failure) this.parts.emit({ type: "error", message: messageOf(error) });
+        throw error;
       } finally {
         if (--this.crawls === 0) {
           clearInterval(this.progressTimer);

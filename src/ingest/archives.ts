@@ -1,6 +1,6 @@
 /** Web archives: WARC, plain or gzipped, and WACZ, which is a zip of them. */
 import { BlobReader, ZipReader } from "@zip.js/zip.js/lib/zip-core-native.js";
-import { WARCParser, type WARCRecord } from "warcio";
+import { LimitReader, WARCParser, type WARCRecord } from "warcio";
 import { concatBytes } from "../codec/bytes.ts";
 import { WormeryError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
@@ -18,6 +18,12 @@ export async function* readWarc(name: string, stream: ReadableStream<Uint8Array>
       );
     records++;
     const item = await itemOf(name, record);
+    // The parser would try for ever to skip the rest of a record that the file cuts short.
+    const rest = record._reader;
+    if (rest instanceof LimitReader) {
+      for await (const _ of rest);
+      if (rest.limit > 0) throw new WormeryError("unreadable", `It ends in the middle of record ${records}.`);
+    }
     if (item) yield item;
   }
   if (records === 0) throw new WormeryError("unreadable", "It holds no WARC record.");
@@ -46,8 +52,6 @@ async function itemOf(archive: string, record: WARCRecord): Promise<Item | undef
     if (size > LIMITS.replyBytes) return { name, reason: `It is over ${LIMITS.replyBytes / 2 ** 20} MiB.` };
     parts.push(part);
   }
-  if ("limit" in record.reader && Number(record.reader.limit) > 0 && size < Number(header("content-length")))
-    return { name, reason: "The archive ends in the middle of it." };
   return {
     url,
     name,

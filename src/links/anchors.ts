@@ -55,7 +55,7 @@ export function writeAnchors(
       for (const value of [page, number, scanner.length, level, section]) labels.push(value);
       for (let at = 0; at < scanner.tokens.length; at += TOKEN_SIZE) {
         const spelling = lexicon.find(text, scanner.tokens.values, at);
-        const list = getOrMake(lists, lexicon.spellings.values[spelling + Spelling.terms], () => []);
+        const list = getOrMake(lists, lexicon.spellings[spelling + Spelling.term], () => []);
         if (list[list.length - 1] !== label) list.push(label);
       }
     }
@@ -63,10 +63,11 @@ export function writeAnchors(
 
   const bits = new BitWriter();
   const dictionary = new DictionaryWriter();
-  for (const key of Array.from(lists.keys(), (term) => lexicon.terms.values[term]).sort()) {
-    const list = lists.get(lexicon.terms.numberOf(key)) ?? [];
+  for (const term of lexicon.inOrder()) {
+    const list = lists.get(term);
+    if (!list) continue;
     writeList(bits, list, labels.values);
-    dictionary.add(key, list.length, bits.position, 0);
+    dictionary.add(lexicon.terms.values[term], list.length, bits.position, 0);
   }
   return { dictionary, postings: bits.finish() };
 }

@@ -39,7 +39,7 @@ export async function summarisePack(source: BlockSource): Promise<PackSummary> {
 export async function importPack(library: Library, source: BlockSource, { onProgress }: Transfer): Promise<void> {
   const incoming = await loadManifest(source);
   const files = new CachedFiles(source, 0);
-  const [fault] = await checkIndex(files, incoming, "structure");
+  const [fault] = await checkIndex(files, incoming);
   if (fault) throw new WormeryError("corrupt", fault.message.replace("The index is", "The pack is"));
   const theirs = await Catalog.open(files, incoming);
   const { catalog, writer } = library;

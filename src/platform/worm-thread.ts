@@ -18,11 +18,14 @@ export interface Thread {
 export function serveWorm<Settings>(
   endpoint: Endpoint,
   makeFetcher: (settings: Settings) => Fetcher,
-  spawnPdf: () => Thread,
+  spawnPdf: (settings: Settings) => Thread,
 ): void {
   const create = async (settings: Settings): Promise<Worm> => {
     await loadCore();
-    return new Worm(makeFetcher(settings), pdfExtractor(spawnPdf));
+    return new Worm(
+      makeFetcher(settings),
+      pdfExtractor(() => spawnPdf(settings)),
+    );
   };
   serve(endpoint, create, (method, result) => {
     const segment = (method === "build" ? (result as { segment?: unknown }).segment : method === "flush" && result) as

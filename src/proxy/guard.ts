@@ -25,7 +25,7 @@ function bracketed(host: string): string {
 }
 
 /** `HOST` or `HOST:PORT`, spelt as a URL would spell it. */
-function allowanceOf(text: string): string {
+export function allowanceOf(text: string): string {
   const bare = text.trim().replace(/^https?:\/\/|\/$/g, "");
   const [, host = "", port] = ipaddr.IPv6.isValid(bare)
     ? ["", bracketed(bare)]

@@ -90,7 +90,9 @@ export class Collection {
     });
     const [shards, derived] = await Promise.all([
       Promise.all(opening),
-      Promise.all(layers.map((reader) => Promise.all([reader, reader.table(), reader.dictionary()]))),
+      Promise.all(
+        layers.map(async (reader) => [reader, ...(await Promise.all([reader.table(), reader.dictionary()]))] as const),
+      ),
     ]);
     const collection = new Collection(
       sources,

@@ -8,6 +8,7 @@ import { type Doc, writeDocs } from "./docs.ts";
 import { type BuiltSegment, SECTIONS } from "./format.ts";
 import { Inverter } from "./inverter.ts";
 import { LinksWriter } from "./links.ts";
+import { Occurrences } from "./occurrences.ts";
 import type { PostingsWriter } from "./postings.ts";
 import { type ChunkSize, StoreWriter } from "./stored.ts";
 
@@ -18,8 +19,8 @@ export class SegmentBuilder {
   private readonly store = new StoreWriter();
   private readonly links = new LinksWriter();
 
-  constructor(lexicon = new Lexicon()) {
-    this.inverter = new Inverter(lexicon);
+  constructor(lexicon = new Lexicon(), occurrences = new Occurrences()) {
+    this.inverter = new Inverter(lexicon, occurrences);
   }
 
   add(page: Page, checksum: number, fetchedAt: number): void {
@@ -40,6 +41,7 @@ export class SegmentBuilder {
       textBytes: textBytesOf(page.blocks),
       linked: linkedPercent(page.blocks),
       headline: headlineOf(page),
+      stuffing: 0,
       ...this.inverter.add(page),
     });
   }
@@ -47,8 +49,10 @@ export class SegmentBuilder {
   finish(): BuiltSegment {
     const content = this.store.finish();
     const stores = [{ content, chunks: this.store.chunks }];
+    const { stuffing, ...postings } = this.inverter.finish();
+    for (const [n, doc] of this.docs.entries()) doc.stuffing = Math.round(stuffing[n]);
     return assembleSegment({
-      ...this.inverter.finish(),
+      ...postings,
       docs: this.docs,
       outlines: this.inverter.outlines.finish(),
       links: this.links,

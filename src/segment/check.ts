@@ -1,22 +1,18 @@
-import { BitReader } from "../codec/bits.ts";
+import { BIT_PADDING, BitReader } from "../codec/bits.ts";
 import { corrupt, decoding } from "../errors.ts";
 import { BlockKind, PAGE_TYPES } from "../page/page.ts";
 import type { Files } from "../storage/files.ts";
 import { parseUrl } from "../url/address.ts";
 import { keyOf } from "../url/identity.ts";
+import { ANALYZER_VERSION } from "../version.ts";
 import type { SegmentRecord } from "./format.ts";
-import { GROUP, postingsSize, readPositions, readPostings, skipPositions } from "./postings.ts";
+import { Outline } from "./outline.ts";
+import { GROUP, lastPosition, postingsSize, readPostings } from "./postings.ts";
 import { liveNumbers, SegmentReader } from "./reader.ts";
 import { ZONE_MASKS } from "./zones.ts";
 
-/**
- * `structure` proves that the segment can be merged and its lists read; `whole` also decodes
- * every position, outline and stored page.
- */
-export type CheckDepth = "structure" | "whole";
-
 /** Throws an error that names the first fault in the segment. */
-export function checkSegment(files: Files, record: SegmentRecord, depth: CheckDepth): Promise<void> {
+export function checkSegment(files: Files, record: SegmentRecord): Promise<void> {
   return decoding(`segment ${record.file}`, async () => {
     const reader = await SegmentReader.open(files, record);
     const expect = (holds: boolean, what: string): void => {
@@ -37,14 +33,15 @@ export function checkSegment(files: Files, record: SegmentRecord, depth: CheckDe
       expect(doc.type < PAGE_TYPES.length && doc.blocks > 0 && doc.day < 100_000, "a page's facts are impossible");
     }
     await reader.links();
-    await checkTerms(reader, depth, expect);
-    if (depth === "whole") await checkPages(reader, expect);
+    // The postings of another analyzer are never read: they are rebuilt from the stored pages.
+    if (record.analyzer === ANALYZER_VERSION) await checkTerms(reader, expect);
+    await checkPages(reader, expect);
   });
 }
 
 type Expect = (holds: boolean, what: string) => void;
 
-async function checkTerms(reader: SegmentReader, depth: CheckDepth, expect: Expect): Promise<void> {
+async function checkTerms(reader: SegmentReader, expect: Expect): Promise<void> {
   const { count: pages, range } = reader.table;
   const [postingBytes, positionBytes] = await Promise.all([
     reader.sections.postings.read(),
@@ -65,12 +62,7 @@ async function checkTerms(reader: SegmentReader, depth: CheckDepth, expect: Expe
         onTrack && (i === 0 ? page >= 0 : page > columns[i - 1]) && columns[count * 2 + i] < ZONE_MASKS,
         "a posting is impossible",
       );
-      if (depth === "structure") skipPositions(positions, columns[count + i], range[page]);
-      else
-        expect(
-          (readPositions(positions, columns[count + i], range[page]).at(-1) ?? 0) < range[page],
-          "a position lies past its page",
-        );
+      expect(lastPosition(positions, columns[count + i], range[page]) < range[page], "a position lies past its page");
     }
     expect(
       postings.position === postingsTo && positions.position === positionsTo,
@@ -80,12 +72,18 @@ async function checkTerms(reader: SegmentReader, depth: CheckDepth, expect: Expe
 }
 
 async function checkPages(reader: SegmentReader, expect: Expect): Promise<void> {
+  const outlines = await reader.sections.outlines.read();
   for await (const [page, blocks] of reader.eachPage(liveNumbers({ pages: reader.table.count, deleted: [] }))) {
     expect(blocks[0].kind === BlockKind.title, "a stored page has no title block");
     expect(
       blocks.every((block) => block.spans.every((span) => span.to <= block.text.length)),
       "a span leaves its block",
     );
-    expect((await reader.outline(page)).blocks.length === blocks.length + 1, "an outline does not fit its page");
+    if (reader.record.analyzer !== ANALYZER_VERSION) continue;
+    const outline = new Outline(
+      outlines.subarray(reader.outlineStarts[page], reader.outlineStarts[page + 1] + BIT_PADDING),
+      reader.table.range[page],
+    );
+    expect(outline.blocks.length === blocks.length + 1, "an outline does not fit its page");
   }
 }

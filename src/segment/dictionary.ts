@@ -2,18 +2,19 @@
  * A sorted, prefix-coded dictionary in compressed blocks, of which only a small index stays in memory.
  *
  *   index  zstd(texts: each block's first key; for each block: varint bytes, bits of postings, bits of positions)
- *   block  zstd(varint count; five columns of varints: length shared with the last key, length of the rest,
- *               documents, bits of postings, bits of positions; text: the rests, joined)
+ *   block  bytes: gamma(entries), then Golomb codes for each: length shared with the last key, length of the rest,
+ *                 documents, bits of postings, bits of positions; then zstd(the rests, joined, in UTF-8)
  *
  * Terms are filed under their stems, so a form that is spelt unlike its stem (went, málaga) cannot be found
  * by its own letters. It gets a second, empty entry, a pointer: its folded form, U+0001, and its key.
  */
 import { lastAtMost, startsOf } from "../codec/arrays.ts";
-import { ByteReader, ByteWriter } from "../codec/bytes.ts";
+import { BitReader, BitWriter } from "../codec/bits.ts";
+import { ByteReader, ByteWriter, fromUtf8, toUtf8 } from "../codec/bytes.ts";
 import { compress, decompress } from "../codec/compression.ts";
 import type { Section } from "../storage/sections.ts";
 import { fold } from "../text/forms.ts";
-import { parseTerm } from "../text/terms.ts";
+import { parseTerm, tagOf } from "../text/terms.ts";
 
 export const POINTER = "\u0001";
 const BLOCK_ENTRIES = 192;
@@ -39,7 +40,7 @@ export class DictionaryWriter {
     const last = this.entries.at(-1);
     const postingsFrom = last?.postingsTo ?? 0;
     this.entries.push({ key, count, postingsFrom, postingsTo, positionsFrom: last?.positionsTo ?? 0, positionsTo });
-    const tag = key.charCodeAt(key.indexOf("\0") + 1);
+    const tag = tagOf(key);
     if (!this.tags.has(tag)) this.tags.set(tag, parseTerm(key).language);
     if (!/[=\u0080-\uffff]/.test(key)) return;
     const { stem, form } = parseTerm(key);
@@ -59,7 +60,7 @@ export class DictionaryWriter {
     const sizes: number[] = [];
     for (let from = 0; from < entries.length; from += BLOCK_ENTRIES) {
       const block = entries.slice(from, from + BLOCK_ENTRIES);
-      const bytes = compress(encodeBlock(block));
+      const bytes = encodeBlock(block);
       blocks.raw(bytes);
       firstKeys.push(block[0].key);
       sizes.push(
@@ -91,19 +92,31 @@ export class DictionaryWriter {
   }
 }
 
+/** The Golomb parameters of a block's columns. Those of the two lengths grow with the list's count. */
+const SHARED_K = 2;
+const REST_K = 2;
+const LENGTH_K = 3;
+
+function lengthParameter(count: number): number {
+  return Math.min(20, LENGTH_K + 32 - Math.clz32(count));
+}
+
 function encodeBlock(entries: readonly Entry[]): Uint8Array {
+  const bits = new BitWriter();
+  let rests = "";
+  bits.gamma(entries.length);
+  for (const [i, { key, count, postingsFrom, postingsTo, positionsFrom, positionsTo }] of entries.entries()) {
+    const shared = i === 0 ? 0 : sharedLength(entries[i - 1].key, key);
+    rests += key.slice(shared);
+    bits.golomb(shared, SHARED_K);
+    bits.golomb(key.length - shared, REST_K);
+    bits.golomb(count, 1);
+    bits.golomb(postingsTo - postingsFrom, lengthParameter(count));
+    bits.golomb(positionsTo - positionsFrom, lengthParameter(count));
+  }
   const bytes = new ByteWriter();
-  bytes.varint(entries.length);
-  const rests = entries.map((entry, i) => {
-    const shared = i === 0 ? 0 : sharedLength(entries[i - 1].key, entry.key);
-    bytes.varint(shared);
-    return entry.key.slice(shared);
-  });
-  for (const rest of rests) bytes.varint(rest.length);
-  for (const entry of entries) bytes.varint(entry.count);
-  for (const entry of entries) bytes.varint(entry.postingsTo - entry.postingsFrom);
-  for (const entry of entries) bytes.varint(entry.positionsTo - entry.positionsFrom);
-  bytes.text(rests.join(""));
+  bytes.bytes(bits.finish());
+  bytes.raw(compress(toUtf8(rests)));
   return bytes.finish();
 }
 
@@ -118,14 +131,25 @@ function sharedLength(a: string, b: string): number {
 interface OpenBlock {
   block: number;
   count: number;
-  columns: Uint32Array;
+  columns: Int32Array;
   rests: string;
 }
 
-function openBlock(block: number, frame: Uint8Array): OpenBlock {
-  const bytes = new ByteReader(decompress(frame));
-  const count = bytes.count();
-  return { block, count, columns: bytes.varints(count * 5), rests: bytes.text() };
+function openBlock(block: number, encoded: Uint8Array): OpenBlock {
+  const bytes = new ByteReader(encoded);
+  const bits = new BitReader(bytes.bytes());
+  const count = bits.gamma();
+  if (count > BLOCK_ENTRIES) throw new RangeError("Too many entries in a block");
+  const columns = new Int32Array(count * 5);
+  for (let i = 0; i < count; i++) {
+    columns[i] = bits.golomb(SHARED_K);
+    columns[count + i] = bits.golomb(REST_K);
+    columns[count * 2 + i] = bits.golomb(1);
+    const k = lengthParameter(columns[count * 2 + i]);
+    columns[count * 3 + i] = bits.golomb(k);
+    columns[count * 4 + i] = bits.golomb(k);
+  }
+  return { block, count, columns, rests: fromUtf8(decompress(encoded.subarray(bytes.position))) };
 }
 
 export class Dictionary {

@@ -2,62 +2,59 @@ import { IntList } from "../codec/arrays.ts";
 import { BitWriter } from "../codec/bits.ts";
 import { type Block, BlockKind, isIndexed, type Page } from "../page/page.ts";
 import { Sketcher } from "../page/sketch.ts";
-import { type Lexicon, Spelling } from "../text/lexicon.ts";
-import { Field, Scanner, TOKEN_SIZE, TokenKind } from "../text/scanner.ts";
+import { Extra, type Lexicon, Spelling } from "../text/lexicon.ts";
+import { Field, Scanner, TOKEN_SIZE, TokenKind, takesPosition } from "../text/scanner.ts";
 import { fileNameOf, pathOf, readable } from "../url/address.ts";
-import { DictionaryWriter } from "./dictionary.ts";
+import { IN_PROSE, type Occurrences, PAGE_SHIFT, type Postings } from "./occurrences.ts";
 import { NameKind, writeOutline } from "./outline.ts";
-import { PostingsWriter } from "./postings.ts";
-import { StuffingGauge } from "./stuffing.ts";
+
 import {
   definedLength,
   isEntry,
+  NAME_ZONES,
   numberingWords,
   qualifiedName,
-  ZONE_MASKS,
   Zone,
   zoneOfBlock,
   zoneOfSpan,
 } from "./zones.ts";
-
-const NAME_ZONES = Zone.title | Zone.heading | Zone.definition;
-const ZONE_BITS = Math.log2(ZONE_MASKS);
 
 export interface Inverted {
   range: number;
   words: number;
   titleWords: number;
   outlineBytes: number;
-  stuffing: number;
+
   sketch: Uint8Array;
 }
 
 /** Counts pages across inverters, so that a lexicon can note on which page it last saw a spelling. */
 let pageSerial = 0;
 
-/** Records every occurrence of every term as pages come, and sorts them into postings at the end. */
+/** Walks each page, noting its outline and every occurrence of every term. */
 export class Inverter {
   readonly outlines = new BitWriter();
   private readonly lexicon: Lexicon;
   private readonly scanner = new Scanner();
   private readonly sketcher = new Sketcher();
-  private readonly gauge = new StuffingGauge();
-  /** Three integers for each occurrence: its term, its position, and its page above its zones. */
-  private readonly occurrences = new IntList(1 << 14);
-  private readonly ranges: number[] = [];
+  private readonly occurrences: Occurrences;
+  private readonly pages: { range: number; proseWords: number }[] = [];
   private readonly names = new IntList();
   private readonly sentences = new IntList();
   private zonesAt = new Uint16Array(1 << 13);
   private position = 0;
   private words = 0;
+  private proseWords = 0;
 
-  constructor(lexicon: Lexicon) {
+  constructor(lexicon: Lexicon, occurrences: Occurrences) {
+    this.occurrences = occurrences;
+    occurrences.list.length = 0;
     this.lexicon = lexicon;
   }
 
   add(page: Page): Inverted {
     this.lexicon.setLanguage(page.language);
-    this.position = this.words = this.names.length = this.sentences.length = 0;
+    this.position = this.words = this.proseWords = this.names.length = this.sentences.length = 0;
     pageSerial++;
     let titleWords = 0;
     let headline = true;
@@ -86,14 +83,14 @@ export class Inverter {
     const range = this.position + 1;
     const outlineStart = this.outlines.position;
     writeOutline(this.outlines, this.names.view(), this.sentences.view(), range);
-    this.ranges.push(range);
+    this.pages.push({ range, proseWords: this.proseWords });
     const outlineBytes = (this.outlines.position - outlineStart) / 8;
     return {
       range,
       words: this.words,
       titleWords,
       outlineBytes,
-      stuffing: this.gauge.take(),
+
       sketch: this.sketcher.take(),
     };
   }
@@ -165,82 +162,50 @@ export class Inverter {
   }
 
   private addTokens(text: string, blockZone: number, zoned: boolean, isProse: boolean): void {
-    const { lexicon, occurrences, zonesAt, position: start } = this;
+    const { lexicon, sketcher, zonesAt, position: start } = this;
+    const { list } = this.occurrences;
     const { values: tokens, length } = this.scanner.tokens;
-    const page = this.ranges.length << ZONE_BITS;
+    const blockPlace = (this.pages.length << PAGE_SHIFT) | blockZone;
     const sketched = (blockZone & (Zone.url | Zone.description | Zone.keywords)) === 0;
     for (let at = 0; at < length; at += TOKEN_SIZE) {
       const spelling = lexicon.find(text, tokens, at);
-      const spellings = lexicon.spellings.values;
-      const zones = zoned ? blockZone | zonesAt[tokens[at + Field.from]] : blockZone;
-      let terms = spellings[spelling + Spelling.termCount];
-      const isChain = tokens[at + Field.kind] === TokenKind.chain;
-      if (terms > 1 || isChain) {
-        // Every word keeps all its positions. Parts and chains only restate words,
-        // so they point at the first occurrence on the page and at those in names.
-        if (spellings[spelling + Spelling.seenIn] === pageSerial && (zones & NAME_ZONES) === 0) terms = isChain ? 0 : 1;
-        spellings[spelling + Spelling.seenIn] = pageSerial;
-      }
-      occurrences.reserve(terms * 3);
-      const { values } = occurrences;
-      for (let n = 0; n < terms; n++) {
-        values[occurrences.length++] = spellings[spelling + Spelling.terms + n];
-        values[occurrences.length++] = start + tokens[at + Field.position];
-        values[occurrences.length++] = page | zones;
-      }
-      if (tokens[at + Field.kind] > TokenKind.character) continue;
-      if (sketched) this.sketcher.add(tokens[at + Field.hash]);
-      if (isProse)
-        this.gauge.add(spellings[spelling + Spelling.terms], tokens[at + Field.to] - tokens[at + Field.from]);
+      const extra = lexicon.spellings[spelling + Spelling.extra];
+      const position = start + tokens[at + Field.position];
+      const place = zoned ? blockPlace | zonesAt[tokens[at + Field.from]] : blockPlace;
+      const kind = tokens[at + Field.kind];
+      const isRestated = extra !== 0 && this.addParts(extra, position, place);
+      if (kind === TokenKind.chain && !isRestated) continue;
+      const isWord = takesPosition(kind);
+      record(list, lexicon.spellings[spelling + Spelling.term], position, isWord && isProse ? place | IN_PROSE : place);
+      if (isWord && sketched) sketcher.add(tokens[at + Field.hash]);
     }
     this.position += this.scanner.length;
+    if (isProse) this.proseWords += this.scanner.length;
   }
 
-  finish(): { dictionary: DictionaryWriter; writer: PostingsWriter } {
-    const { keys, starts, positions, places } = this.sortByTerm();
-    const dictionary = new DictionaryWriter();
-    const writer = new PostingsWriter(this.ranges.length);
-    for (const [n, key] of keys.entries()) {
-      const end = starts[n + 1];
-      let pages = 0;
-      let anyZones = 0;
-      for (let i = starts[n]; i < end; i++) {
-        if (i === starts[n] || places[i] >> ZONE_BITS !== places[i - 1] >> ZONE_BITS) pages++;
-        anyZones |= places[i] & (ZONE_MASKS - 1);
-      }
-      writer.begin(pages, anyZones !== 0);
-      for (let from = starts[n], to = from; from < end; from = to) {
-        const page = places[from] >> ZONE_BITS;
-        let zones = 0;
-        for (; to < end && places[to] >> ZONE_BITS === page; to++) zones |= places[to] & (ZONE_MASKS - 1);
-        writer.add(page, to - from, zones);
-        writer.writePositions(positions, from, to, this.ranges[page]);
-      }
-      dictionary.add(key, pages, writer.postings.position, writer.positions.position);
-    }
-    return { dictionary, writer };
+  /**
+   * Every word keeps all its positions. Parts and chains only restate words, so they point at the first
+   * occurrence on the page and at those in names. Returns whether this is one of those.
+   */
+  private addParts(extra: number, position: number, place: number): boolean {
+    const { values } = this.lexicon.extras;
+    if (values[extra + Extra.seenIn] === pageSerial && (place & NAME_ZONES) === 0) return false;
+    values[extra + Extra.seenIn] = pageSerial;
+    for (let n = 0; n < values[extra + Extra.partCount]; n++)
+      record(this.occurrences.list, values[extra + Extra.parts + n], position, place);
+    return true;
   }
 
-  /** A counting sort, which keeps each term's occurrences in the order of their pages and positions. */
-  private sortByTerm(): { keys: string[]; starts: Int32Array; positions: Int32Array; places: Int32Array } {
-    const { values, length } = this.occurrences;
-    const { terms } = this.lexicon;
-    const next = new Int32Array(terms.values.length);
-    for (let at = 0; at < length; at += 3) next[values[at]]++;
-    const keys = terms.values.filter((_, term) => next[term] > 0).sort();
-    const starts = new Int32Array(keys.length + 1);
-    for (const [n, key] of keys.entries()) {
-      const term = terms.numberOf(key);
-      starts[n + 1] = starts[n] + next[term];
-      next[term] = starts[n];
-    }
-    const positions = new Int32Array(length / 3);
-    const places = new Int32Array(length / 3);
-    for (let at = 0; at < length; at += 3) {
-      const to = next[values[at]]++;
-      positions[to] = values[at + 1];
-      places[to] = values[at + 2];
-    }
-    return { keys, starts, positions, places };
+  finish(): Postings {
+    return this.occurrences.invert(this.lexicon, this.pages);
   }
+}
+
+function record(list: IntList, term: number, position: number, place: number): void {
+  list.reserve(3);
+  const { values, length } = list;
+  values[length] = term;
+  values[length + 1] = position;
+  values[length + 2] = place;
+  list.length = length + 3;
 }

@@ -119,6 +119,16 @@ export function skipPositions(bits: BitReader, count: number, range: number): vo
   bits.skipUnary(count);
 }
 
+/** Passes a document's positions, and gives the last. */
+export function lastPosition(bits: BitReader, count: number, range: number): number {
+  const k = riceParameter(range, count);
+  let lows = 0;
+  for (let i = 0; i < count; i++) lows += bits.read(k);
+  const start = bits.position;
+  bits.skipUnary(count);
+  return lows + (bits.position - start - count) * 2 ** k;
+}
+
 export function readPositions(bits: BitReader, count: number, range: number): number[] {
   const k = riceParameter(range, count);
   const lows = bits.position;

@@ -4,7 +4,7 @@ import { getOrMake, once } from "../codec/maps.ts";
 import { corrupt } from "../errors.ts";
 import type { Block } from "../page/page.ts";
 import type { Files } from "../storage/files.ts";
-import { type Section, splitSections } from "../storage/sections.ts";
+import { type Section, splitSections, wholeFiles } from "../storage/sections.ts";
 import { Dictionary, type Entry } from "./dictionary.ts";
 import {
   type Doc,
@@ -36,6 +36,8 @@ export interface Passage extends Chunk {
 }
 
 const NEAR_BITS = 8 * 4096;
+/** For this many pages, a store file is read whole rather than chunk by chunk. */
+const MANY_PAGES = 50;
 const LABEL_BLOCKS_KEPT = 256;
 
 /** Reads the parts of one segment as they are asked for. It knows nothing of deletions. */
@@ -108,7 +110,7 @@ export class SegmentReader {
     }
     const readers = await Promise.all(ranges.map(({ from, to }) => readBits(this.sections.positions, from, to)));
 
-    const found = new Array<number[] | undefined>(pages.length).fill(undefined);
+    const found = pages.map((): number[] | undefined => undefined);
     const { range } = this.table;
     for (const [n, bits] of readers.entries()) {
       const origin = ranges[n].from - bits.position;
@@ -180,15 +182,16 @@ export class SegmentReader {
   }
 
   /** The blocks of each of `pages`, which are sorted. Each chunk is opened once. */
-  async *eachPage(pages: Iterable<number>): AsyncGenerator<[number, Block[]]> {
+  async *eachPage(pages: readonly number[]): AsyncGenerator<[number, Block[]]> {
     let open: Chunk[] = [];
+    const files = pages.length < MANY_PAGES ? this.files : wholeFiles(this.files, this.record.stores);
     let last = -1;
     for (const page of pages) {
       const first = lastAtMost(this.chunkStarts, this.blockStarts[page]);
       const count = lastAtMost(this.chunkStarts, this.blockStarts[page + 1] - 1) - first + 1;
       const kept = first === last ? open.at(-1) : undefined;
       open = await Promise.all(
-        Array.from({ length: count }, async (_, n) => (n === 0 && kept) || this.chunk(first + n)),
+        Array.from({ length: count }, async (_, n) => (n === 0 && kept) || this.chunk(first + n, files)),
       );
       last = first + count - 1;
       const offset = this.blockStarts[page] - this.chunkStarts[first];
@@ -197,9 +200,9 @@ export class SegmentReader {
     }
   }
 
-  private async chunk(n: number): Promise<Chunk> {
+  private async chunk(n: number, files = this.files): Promise<Chunk> {
     const { file, offset, bytes } = this.chunks[n];
-    const chunk = readChunk(await this.files.read(file, offset, bytes));
+    const chunk = readChunk(await files.read(file, offset, bytes));
     if (chunk.blocks.length !== this.chunkStarts[n + 1] - this.chunkStarts[n])
       throw corrupt(`a chunk of file ${file} has the wrong number of blocks`);
     return chunk;

@@ -13,6 +13,7 @@ export const Zone = {
   alt: 256,
 } as const;
 export const ZONE_MASKS = 512;
+export const NAME_ZONES = Zone.title | Zone.heading | Zone.definition;
 
 const BLOCK_ZONES = new Map<BlockKind, number>([
   [BlockKind.heading, Zone.heading],

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { concatBytes } from "../codec/bytes.ts";
 import { corrupt } from "../errors.ts";
-import type { Files } from "./files.ts";
+import { type Files, memoryFiles } from "./files.ts";
 
 export const Count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 
@@ -10,6 +10,19 @@ export type FileRef = v.InferOutput<typeof FileRef>;
 
 export function readFile(files: Files, { file, size }: FileRef): Promise<Uint8Array> {
   return files.read(file, 0, size);
+}
+
+/** Reads each of these files whole when it is first touched, and keeps only the last. */
+export function wholeFiles(files: Files, refs: readonly FileRef[]): Files {
+  let last: { file: number; whole: Promise<Files> } | undefined;
+  return {
+    async read(file, offset, length) {
+      const load = async (): Promise<Files> =>
+        memoryFiles(new Map([[file, await files.read(file, 0, refs.find((ref) => ref.file === file)?.size ?? 0)]]));
+      if (last?.file !== file) last = { file, whole: load() };
+      return (await last.whole).read(file, offset, length);
+    },
+  };
 }
 
 /** A file made of named sections, laid end to end. Their sizes stand in the manifest. */

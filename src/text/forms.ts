@@ -33,13 +33,19 @@ export function fold(form: string): string {
     .replace(/[ßæœøłđıςё]/g, (letter) => PLAIN_LETTERS[letter]);
 }
 
+function partBoundary(lower: string, upper: string, latin: string, flags: string): RegExp {
+  const humps = `(?<=[${lower}\\d])(?=[${upper}])|(?<=[${upper}])(?=[${upper}][${lower}]{2})`;
+  return new RegExp(`[_+#]+|${humps}|['’](?<=^[${latin}]{1,4}.)(?=[${latin}]{3})`, flags);
+}
+
 const MAY_HAVE_PARTS = /[_+#'’]|.\p{Lu}/u;
-const PART_BOUNDARY =
-  /[_+#]+|(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=^\p{sc=Latin}{1,4})['’](?=\p{L}{3})/u;
+const PART_BOUNDARY = partBoundary("\\p{Ll}", "\\p{Lu}", "\\p{sc=Latin}", "u");
+/** The same, several times faster. */
+const ASCII_PART_BOUNDARY = partBoundary("a-z", "A-Z", "a-zA-Z", "");
 
 /** The forms of an identifier's parts (`max_wal_size`, `evictAll`, `C++`); none for a plain word. */
 export function partsOf(word: string): string[] {
   if (!MAY_HAVE_PARTS.test(word)) return [];
-  const parts = word.split(PART_BOUNDARY);
+  const parts = word.split(NON_ASCII.test(word) ? PART_BOUNDARY : ASCII_PART_BOUNDARY);
   return parts.length < 2 ? [] : [...new Set(parts.filter((part) => part !== "").map(formOf))];
 }

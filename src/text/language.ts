@@ -32,13 +32,16 @@ export function detectLanguage(sample: string, declared: string): string {
     const kana = count(sample, /[\u3040-\u30ff]/g);
     const hangul = count(sample, /\p{sc=Hangul}/gu);
     // One of these characters says about as much as four Latin letters, and technical pages mix in much Latin.
-    if ((han + kana + hangul) * 10 > latin) {
+    const other = count(sample, /[\u0370-\u1dff]/g);
+    if ((han + kana + hangul) * 10 > latin + other * 3) {
       if (hangul > han + kana) return "ko";
       return kana * 8 > han ? "ja" : "zh";
     }
-    if (count(sample, /[\u0370-\u1dff]/g) * 3 > latin) return nonLatin(sample.replace(/[a-z]+/gi, ""), declared);
+    if (other * 3 > latin) return nonLatin(sample.replace(/[a-z]+/gi, ""), declared);
   }
-  if (count(sample, ENGLISH) * CHARACTERS_PER_ENGLISH_WORD > sample.length) return "en";
+  // Reference pages are mostly names, so in plain ASCII a few of the words are enough.
+  const allowance = CHARACTERS_PER_ENGLISH_WORD * (/[\u00c0-\u024f]/.test(sample) ? 1 : 3);
+  if (count(sample, ENGLISH) * allowance > sample.length) return "en";
   return detect(sample, /^(?:|ru|uk|zh|ja|ko)$/.test(declared) ? "en" : declared);
 }
 

@@ -1,80 +1,117 @@
 import { IntList } from "../codec/arrays.ts";
 import { scramble } from "../codec/hash.ts";
 import { detached, Numbering } from "../codec/maps.ts";
-import { Field } from "./scanner.ts";
+import { Field, TokenKind } from "./scanner.ts";
 import { STEMMED_LANGUAGES } from "./stems.ts";
 import { keysOfToken } from "./terms.ts";
 
-/** A spelling is a run of integers in `Lexicon.spellings`: these fields, then its terms. */
-export const Spelling = { hash: 0, characters: 1, length: 2, seenIn: 3, termCount: 4, terms: 5 } as const;
+/** A spelling is these integers in `Lexicon.spellings`. `extra` is 0, or its place in `Lexicon.extras`. */
+export const Spelling = { hash: 0, check: 1, term: 2, extra: 3 } as const;
+const SPELLING_SIZE = 4;
+const FREE = -1;
+
+/** For a chain or an identifier: the page on which it was last seen, and its parts' terms. */
+export const Extra = { seenIn: 0, partCount: 1, parts: 2 } as const;
+
+function emptyTable(slots: number): Int32Array {
+  return new Int32Array(slots * SPELLING_SIZE).fill(FREE);
+}
 
 /**
  * Remembers the terms of each distinct spelling, so that normalising and stemming run once for it.
- * A lookup makes no string: it probes an open-addressed table with the scanner's hash.
+ * A spelling is known by the scanner's 64 bits of hash, so a lookup makes no string and touches one cache line.
  */
 export class Lexicon {
   readonly terms = new Numbering<string>();
-  readonly spellings = new IntList(1 << 12);
-  private characters = new Uint16Array(1 << 12);
-  private characterCount = 0;
-  private slots = new Int32Array(1 << 10).fill(-1);
+  readonly extras = new IntList();
+  spellings = emptyTable(1 << 10);
   private count = 0;
+  private order: number[] = [];
   private language = "";
   private languageIndex = 0;
+
+  constructor() {
+    this.extras.push(0);
+  }
 
   setLanguage(language: string): void {
     this.language = language;
     this.languageIndex = Math.max(0, STEMMED_LANGUAGES.indexOf(language));
   }
 
-  /** The offset in `spellings` of the token that starts at `at` in a scanner's output. */
+  /** The offset in `spellings` of the token that starts at `at` in a scanner's output. It holds until the next call. */
   find(text: string, tokens: Int32Array, at: number): number {
-    const from = tokens[at + Field.from];
-    const length = tokens[at + Field.to] - from;
-    // Equal characters with equal sums imply equal languages, so the language needs no field of its own.
-    const hash = scramble(tokens[at + Field.hash] + this.languageIndex);
-    const { slots, characters } = this;
-    const spellings = this.spellings.values;
-    const mask = slots.length - 1;
-    let slot = hash & mask;
-    for (let spelling = slots[slot]; spelling >= 0; spelling = slots[slot]) {
-      if (spellings[spelling + Spelling.hash] === hash && spellings[spelling + Spelling.length] === length) {
-        const start = spellings[spelling + Spelling.characters];
-        let same = 0;
-        while (same < length && characters[start + same] === text.charCodeAt(from + same)) same++;
-        if (same === length) return spelling;
-      }
-      slot = (slot + 1) & mask;
-    }
-    return this.add(slot, hash, detached(text.slice(from, from + length)), tokens[at + Field.kind]);
+    const check = tokens[at + Field.check];
+    const slot = this.slotOf(scramble(tokens[at + Field.hash] + this.languageIndex), check);
+    return this.spellings[slot + Spelling.term] === FREE ? this.add(text, tokens, at) : slot;
   }
 
-  private add(slot: number, hash: number, token: string, kind: number): number {
+  /** The numbers of all terms, in the order of their keys. Only the terms that are new since the last call are sorted. */
+  inOrder(): readonly number[] {
+    const keys = this.terms.values;
+    const { order } = this;
+    const merged: number[] = [];
+    let next = 0;
+    for (const key of keys.slice(order.length).sort()) {
+      // Keys are compared at a stride first, since most of the old ones lie between two new ones.
+      while (next + 16 <= order.length && keys[order[next + 15]] < key)
+        for (const end = next + 16; next < end; ) merged.push(order[next++]);
+      while (next < order.length && keys[order[next]] < key) merged.push(order[next++]);
+      merged.push(this.terms.numberOf(key));
+    }
+    while (next < order.length) merged.push(order[next++]);
+    this.order = merged;
+    return merged;
+  }
+
+  private slotOf(hash: number, check: number): number {
     const { spellings } = this;
-    const spelling = spellings.length;
-    const keys = keysOfToken(token, kind, this.language);
-    for (const value of [hash, this.characterCount, token.length, -1, keys.length]) spellings.push(value);
-    for (const key of keys) spellings.push(this.terms.numberOf(key));
-    if (this.characterCount + token.length > this.characters.length) {
-      const larger = new Uint16Array(this.characters.length * 2);
-      larger.set(this.characters);
-      this.characters = larger;
+    const mask = spellings.length - 1;
+    let slot = ((hash ^ check) * SPELLING_SIZE) & mask;
+    while (
+      spellings[slot + Spelling.term] !== FREE &&
+      (spellings[slot + Spelling.hash] !== hash || spellings[slot + Spelling.check] !== check)
+    ) {
+      slot = (slot + SPELLING_SIZE) & mask;
     }
-    for (let i = 0; i < token.length; i++) this.characters[this.characterCount++] = token.charCodeAt(i);
-    this.slots[slot] = spelling;
-    if (++this.count * 2 > this.slots.length) this.rehash();
-    return spelling;
+    return slot;
   }
 
-  private rehash(): void {
-    const slots = new Int32Array(this.slots.length * 4).fill(-1);
-    const mask = slots.length - 1;
-    for (const spelling of this.slots) {
-      if (spelling < 0) continue;
-      let slot = this.spellings.values[spelling + Spelling.hash] & mask;
-      while (slots[slot] >= 0) slot = (slot + 1) & mask;
-      slots[slot] = spelling;
+  private add(text: string, tokens: Int32Array, at: number): number {
+    if (++this.count * SPELLING_SIZE * 2 > this.spellings.length) this.grow();
+    const { extras } = this;
+    const kind = tokens[at + Field.kind];
+    const keys = keysOfToken(detached(text.slice(tokens[at + Field.from], tokens[at + Field.to])), kind, this.language);
+    const extra = keys.length > 1 || kind === TokenKind.chain ? extras.length : 0;
+    if (extra !== 0) {
+      extras.push(-1);
+      extras.push(keys.length - 1);
+      for (let n = 1; n < keys.length; n++) extras.push(this.terms.numberOf(keys[n]));
     }
-    this.slots = slots;
+    return this.put(
+      scramble(tokens[at + Field.hash] + this.languageIndex),
+      tokens[at + Field.check],
+      this.terms.numberOf(keys[0]),
+      extra,
+    );
+  }
+
+  private put(hash: number, check: number, term: number, extra: number): number {
+    const { spellings } = this;
+    const slot = this.slotOf(hash, check);
+    spellings[slot + Spelling.hash] = hash;
+    spellings[slot + Spelling.check] = check;
+    spellings[slot + Spelling.term] = term;
+    spellings[slot + Spelling.extra] = extra;
+    return slot;
+  }
+
+  private grow(): void {
+    const old = this.spellings;
+    this.spellings = emptyTable((old.length / SPELLING_SIZE) * 2);
+    for (let at = 0; at < old.length; at += SPELLING_SIZE) {
+      if (old[at + Spelling.term] !== FREE)
+        this.put(old[at + Spelling.hash], old[at + Spelling.check], old[at + Spelling.term], old[at + Spelling.extra]);
+    }
   }
 }

@@ -15,8 +15,9 @@ export const TokenKind = { word: 0, character: 1, chain: 2, pair: 3 } as const;
 export type TokenKind = (typeof TokenKind)[keyof typeof TokenKind];
 
 /** A token is `TOKEN_SIZE` integers in `Scanner.tokens`. */
-export const TOKEN_SIZE = 5;
-export const Field = { kind: 0, from: 1, to: 2, position: 3, hash: 4 } as const;
+export const TOKEN_SIZE = 6;
+/** `hash` is the same everywhere. `check` is a second hash, seeded anew on each thread, so no page can aim at a collision. */
+export const Field = { kind: 0, from: 1, to: 2, position: 3, hash: 4, check: 5 } as const;
 
 const UNKNOWN = 0;
 const OTHER = 1;
@@ -37,55 +38,75 @@ function classify(codePoint: number): number {
   return UNSPACED_SCRIPTS.test(character) ? UNSPACED : LETTER;
 }
 
-function classAt(text: string, at: number): number {
-  if (at >= text.length) return OTHER;
-  const code = text.charCodeAt(at);
+function classAt(codes: Uint16Array, at: number): number {
+  const code = codes[at];
   if (classes[code] === UNKNOWN) classes[code] = classify(code);
   if (classes[code] !== SURROGATE) return classes[code];
   // The low half of a pair continues whatever the high half began.
-  return code >= 0xdc00 ? MARK : classify(text.codePointAt(at) ?? 0);
+  return code >= 0xdc00 ? MARK : classify(0x10000 + ((code - 0xd800) << 10) + (codes[at + 1] & 0x3ff));
 }
 
 function isApostrophe(code: number): boolean {
   return code === 0x27 || code === 0x2019 || code === 0x02bc || code === 0x2018;
 }
 
-function endsSentence(text: string, at: number): boolean {
-  const code = text.charCodeAt(at);
+function endsSentence(codes: Uint16Array, at: number): boolean {
+  const code = codes[at];
   if (code === 0x3002 || code === 0xff01 || code === 0xff1f) return true;
   if (code !== 0x2e && code !== 0x21 && code !== 0x3f && code !== 0x2026) return false;
-  if (at + 1 >= text.length || text.charCodeAt(at + 1) > 0x20) return false;
+  if (codes[at + 1] > 0x20) return false;
   // A full stop after a lone letter closes an initial or an abbreviation such as "e.g.".
-  return code !== 0x2e || at < 2 || classAt(text, at - 1) !== LETTER || classAt(text, at - 2) !== OTHER;
+  return code !== 0x2e || at < 2 || classAt(codes, at - 1) !== LETTER || classAt(codes, at - 2) !== OTHER;
 }
 
-function hashOf(text: string, from: number, to: number): number {
-  let hash = 0;
-  for (let at = from; at < to; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
-  return hash;
+const CHECK_SEED = (Math.random() * 2 ** 32) | 0;
+
+function nextHash(hash: number, code: number): number {
+  return Math.imul(hash ^ code, 0x01000193);
+}
+
+function nextCheck(check: number, code: number): number {
+  return Math.imul(((check << 13) | (check >>> 19)) + code, 0x9e3779b1);
 }
 
 /** The length of the joint at `at` that leads to another word, or 0. */
-function jointAt(text: string, at: number): number {
-  if (at + 1 >= text.length) return 0;
-  const code = text.charCodeAt(at);
+function jointAt(codes: Uint16Array, at: number): number {
+  const code = codes[at];
   let length = 0;
   if (code === 0x2e || code === 0x2d) length = 1;
-  else if (code === 0x3a && text.charCodeAt(at + 1) === 0x3a) length = 2;
-  return length > 0 && classAt(text, at + length) === LETTER ? length : 0;
+  else if (code === 0x3a && codes[at + 1] === 0x3a) length = 2;
+  return length > 0 && classAt(codes, at + length) === LETTER ? length : 0;
 }
 
 /** Where a chain starts whose first word is at `from`: before one or two dashes if they make it a flag. */
-function flagStart(text: string, from: number): number {
-  if (from === 0 || text.charCodeAt(from - 1) !== 0x2d || text.charCodeAt(from) <= 0x39) return from;
-  const start = from > 1 && text.charCodeAt(from - 2) === 0x2d ? from - 2 : from - 1;
-  return start === 0 || /[\s([{|/,"'`=]/.test(text[start - 1]) ? start : from;
+function flagStart(codes: Uint16Array, from: number): number {
+  if (from === 0 || codes[from - 1] !== 0x2d || codes[from] <= 0x39) return from;
+  const start = from > 1 && codes[from - 2] === 0x2d ? from - 2 : from - 1;
+  return start === 0 || /[\s([{|/,"'`=]/.test(String.fromCharCode(codes[start - 1])) ? start : from;
 }
 
 /** The length of the `++` or `#` that belongs to a name such as C++ or F#, or 0. */
-function signLength(text: string, from: number, to: number): number {
-  if (text.startsWith("++", to)) return to - from <= 8 ? 2 : 0;
-  return to - from === 1 && classAt(text, to + 1) !== LETTER && text[to] === "#" ? 1 : 0;
+function signLength(codes: Uint16Array, from: number, to: number): number {
+  if (codes[to] === 0x2b && codes[to + 1] === 0x2b) return to - from <= 8 ? 2 : 0;
+  return to - from === 1 && classAt(codes, to + 1) !== LETTER && codes[to] === 0x23 ? 1 : 0;
+}
+
+const encoder = new TextEncoder();
+let narrow = new Uint8Array(1 << 13);
+let wide = new Uint16Array(1 << 13);
+/** Below this length a loop is cheaper than two native calls. */
+const SHORT_TEXT = 48;
+
+/** The text's code units, then zeros to look ahead into. Reading a string costs a check of its form for each one. */
+function codesOf(text: string): Uint16Array {
+  const { length } = text;
+  if (length + 4 > wide.length) [narrow, wide] = [new Uint8Array(length * 2), new Uint16Array(length * 2)];
+  const codes = wide;
+  const ascii = length < SHORT_TEXT ? undefined : encoder.encodeInto(text, narrow);
+  if (ascii?.read === length && ascii.written === length) codes.set(narrow.subarray(0, length));
+  else for (let at = 0; at < length; at++) codes[at] = text.charCodeAt(at);
+  codes[length] = codes[length + 1] = codes[length + 2] = 0;
+  return codes;
 }
 
 /** Reuses its buffers: the results of one `scan` last until the next. */
@@ -97,72 +118,88 @@ export class Scanner {
   length = 0;
 
   scan(text: string): void {
+    const codes = codesOf(text);
     this.tokens.length = 0;
     this.sentences.length = 0;
     this.length = 0;
     let ended = false;
     let at = 0;
     while (at < text.length) {
-      if (text.charCodeAt(at) === 0x20) {
+      if (codes[at] === 0x20) {
         at++;
         continue;
       }
-      const kind = classAt(text, at);
+      const kind = classAt(codes, at);
       if (kind !== LETTER && kind !== UNSPACED) {
-        ended ||= endsSentence(text, at);
+        ended ||= endsSentence(codes, at);
         at++;
         continue;
       }
       if (ended && this.length > 0) this.sentences.push(this.length);
       ended = false;
-      at = kind === LETTER ? this.chain(text, at) : this.unspaced(text, at);
+      at = kind === LETTER ? this.chain(codes, at) : this.unspaced(codes, at);
     }
   }
 
-  private chain(text: string, start: number): number {
+  private chain(codes: Uint16Array, start: number): number {
     const position = this.length;
-    let at = this.word(text, start);
-    for (let joint = jointAt(text, at); joint > 0; joint = jointAt(text, at)) at = this.word(text, at + joint);
-    const from = flagStart(text, start);
+    let at = this.word(codes, start);
+    // Most words stand between spaces.
+    if (codes[at] === 0x20 && (start === 0 || codes[start - 1] === 0x20)) return at;
+    for (let joint = jointAt(codes, at); joint > 0; joint = jointAt(codes, at)) at = this.word(codes, at + joint);
+    const from = flagStart(codes, start);
     if ((from < start || this.length > position + 1) && at - from <= LIMITS.wordLength) {
-      this.emit(TokenKind.chain, from, at, position, hashOf(text, from, at));
+      this.emitHashing(TokenKind.chain, codes, from, at, position);
     }
     return at;
   }
 
-  private word(text: string, from: number): number {
+  private word(codes: Uint16Array, from: number): number {
     let at = from;
     let hash = 0;
+    let check = CHECK_SEED;
     let code = 0;
-    for (; at < text.length; at++) {
-      code = text.charCodeAt(at);
+    for (; ; at++) {
+      code = codes[at];
       if (classes[code] !== LETTER) {
         if (code === 0x20) break;
-        const kind = classAt(text, at);
-        if (kind !== LETTER && kind !== MARK && !(isApostrophe(code) && classAt(text, at + 1) === LETTER)) break;
+        const kind = classAt(codes, at);
+        if (kind !== LETTER && kind !== MARK && !(isApostrophe(code) && classAt(codes, at + 1) === LETTER)) break;
       }
-      hash = Math.imul(hash ^ code, 0x01000193);
+      hash = nextHash(hash, code);
+      check = nextCheck(check, code);
     }
-    const end = code === 0x2b || code === 0x23 ? at + signLength(text, from, at) : at;
+    const end = code === 0x2b || code === 0x23 ? at + signLength(codes, from, at) : at;
     const to = Math.min(end, from + LIMITS.wordLength);
-    this.emit(TokenKind.word, from, to, this.length++, to === at ? hash : hashOf(text, from, to));
+    if (to === at) this.emit(TokenKind.word, from, to, this.length++, hash, check);
+    else this.emitHashing(TokenKind.word, codes, from, to, this.length++);
     return end;
   }
 
-  private unspaced(text: string, start: number): number {
+  private unspaced(codes: Uint16Array, start: number): number {
     let previous = -1;
     let at = start;
     do {
       const from = at++;
-      while (at - from < 8 && classAt(text, at) === MARK) at++;
-      if (previous >= 0) this.emit(TokenKind.pair, previous, at, this.length - 1, hashOf(text, previous, at));
-      this.emit(TokenKind.character, from, at, this.length++, hashOf(text, from, at));
+      while (at - from < 8 && classAt(codes, at) === MARK) at++;
+      if (previous >= 0) this.emitHashing(TokenKind.pair, codes, previous, at, this.length - 1);
+      this.emitHashing(TokenKind.character, codes, from, at, this.length++);
       previous = from;
-    } while (classAt(text, at) === UNSPACED);
+    } while (classAt(codes, at) === UNSPACED);
     return at;
   }
 
-  private emit(kind: TokenKind, from: number, to: number, position: number, hash: number): void {
+  private emitHashing(kind: TokenKind, codes: Uint16Array, from: number, to: number, position: number): void {
+    let hash = 0;
+    let check = CHECK_SEED;
+    for (let at = from; at < to; at++) {
+      hash = nextHash(hash, codes[at]);
+      check = nextCheck(check, codes[at]);
+    }
+    this.emit(kind, from, to, position, hash, check);
+  }
+
+  private emit(kind: TokenKind, from: number, to: number, position: number, hash: number, check: number): void {
     const { tokens } = this;
     tokens.reserve(TOKEN_SIZE);
     const { values, length } = tokens;
@@ -171,6 +208,7 @@ export class Scanner {
     values[length + Field.to] = to;
     values[length + Field.position] = position;
     values[length + Field.hash] = hash;
+    values[length + Field.check] = check;
     tokens.length = length + TOKEN_SIZE;
   }
 }

@@ -27,10 +27,18 @@ export function termKey(form: string, pageLanguage: string, part: boolean): stri
   return `${stem}\0${tag}${form.startsWith(stem) ? form.slice(stem.length) : `=${form}`}`;
 }
 
+export function tagOf(key: string): number {
+  return key.charCodeAt(key.indexOf("\0") + 1) - FIRST_TAG;
+}
+
+export function isPartKey(key: string): boolean {
+  return (tagOf(key) & 1) === 1;
+}
+
 export function parseTerm(key: string): Term {
   const end = key.indexOf("\0");
   const stem = key.slice(0, end);
-  const tag = key.charCodeAt(end + 1) - FIRST_TAG;
+  const tag = tagOf(key);
   const form = key[end + 2] === "=" ? key.slice(end + 3) : stem + key.slice(end + 2);
   return { stem, form, language: STEMMED_LANGUAGES[tag >> 1] ?? "", part: (tag & 1) === 1 };
 }

@@ -73,7 +73,11 @@ async function wormery({ data, seeds, queries, host }) {
     const figures = await searching(profile, server.url, queries, true);
     const build = await inBrowser(fresh(profile), server.url, (page) =>
       page.evaluate(async (url) => {
-        const documents = (await (await fetch(url)).json()).map(({ headings: _, ...document }) => document);
+        const documents = (await (await fetch(url)).json()).map(({ url: address, title, text }) => ({
+          url: address,
+          title,
+          text,
+        }));
         await navigator.serviceWorker.ready;
         const start = performance.now();
         await window.wormery.add(documents);

@@ -55,7 +55,7 @@ export async function startSite(routes, { headers: always = {}, port = 0 } = {})
     /** The pages asked for, without the files that every crawl looks for. */
     pages: () =>
       log.map(({ path }) => path).filter((path) => !/robots\.txt|sitemap\.xml|llms\.txt|favicon\.ico/.test(path)),
-    close: () => void server.close().closeAllConnections(),
+    close: () => server.close().closeAllConnections(),
   };
   onTestFinished(site.close);
   return site;

@@ -49,6 +49,6 @@ export async function serveFiles(mounts, headers = {}) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   return Object.assign(host, {
     origin: `http://127.0.0.1:${server.address().port}`,
-    close: () => void server.close().closeAllConnections(),
+    close: () => server.close().closeAllConnections(),
   });
 }

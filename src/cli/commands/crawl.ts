@@ -7,7 +7,7 @@ import { WormeryError } from "../../errors.ts";
 import { readSeeds } from "../../ingest/seeds.ts";
 import { isRecipe, readRecipe } from "../../pack/recipe.ts";
 import { replaceFile } from "../../platform/node/disk.ts";
-import { Guard } from "../../proxy/guard.ts";
+import { allowanceOf } from "../../proxy/guard.ts";
 import { hostOf, seedCandidates } from "../../url/address.ts";
 import { type JsonOption, readTextFile, writing } from "../packs.ts";
 import { loadSettings, type SettingsOptions } from "../settings.ts";
@@ -27,7 +27,7 @@ export interface CrawlFlags
 export async function crawl(urls: string[], flags: CrawlFlags): Promise<void> {
   const settings = await loadSettings(flags);
   // A mistyped allowance is reported now, not by each worm.
-  void new Guard(settings.allowPrivate);
+  settings.allowPrivate.forEach(allowanceOf);
   const orders = await ordersOf(urls, flags);
   const { result, interrupted } = await writing({ path: flags.out, ...settings }, async (wormery) => {
     await wormery.setBlockList(settings.block);

@@ -1,4 +1,8 @@
 import { proxy } from "comlink";
+import pdfScript from "../../../workers/pdf.ts?worker&url";
+import searcherScript from "../../../workers/searcher.ts?worker&url";
+import wormScript from "../../../workers/worm.ts?worker&url";
+import wormboyScript from "../../../workers/wormboy.ts?worker&url";
 import type { WormeryEvent } from "../../engine/events.ts";
 import type { Searcher } from "../../engine/searcher.ts";
 import type { Wormboy } from "../../engine/wormboy.ts";
@@ -29,6 +33,12 @@ export interface BrowserWormery extends Wormery {
   setNetwork(network: Network): Promise<void>;
 }
 
+/** The scripts that workers start. Only this module names them, since another app's bundler sees no further. */
+export interface Scripts {
+  worm: string;
+  pdf: string;
+}
+
 type Message = { event: WormeryEvent } | { pause: string | undefined };
 
 /** Returns at once. Calls made before the workers are ready wait for them. */
@@ -38,7 +48,8 @@ export function openWormery({ name = "wormery", blockList = [], ...given }: Brow
   let network = given;
   let blocked = blockList;
   let wormboy: Remote<Wormboy & Pick<BrowserWormery, "setNetwork">> | undefined;
-  const start = <T>(worker: Worker, ...settings: unknown[]): Remote<T> => {
+  const start = <T>(script: string, ...settings: unknown[]): Remote<T> => {
+    const worker = new Worker(script, { type: "module" });
     workers.push(worker);
     return failingWith(worker, connect<T>(worker, ...settings));
   };
@@ -48,14 +59,12 @@ export function openWormery({ name = "wormery", blockList = [], ...given }: Brow
   };
 
   const { wormery, emit } = createWormery({
-    searcher: start<Searcher>(
-      new Worker(new URL("../../../workers/searcher.ts", import.meta.url), { type: "module" }),
-      name,
-    ),
+    searcher: start<Searcher>(searcherScript, name),
     startWormboy() {
       wormboy = start(
-        new Worker(new URL("../../../workers/wormboy.ts", import.meta.url), { type: "module" }),
+        wormboyScript,
         name,
+        { worm: wormScript, pdf: pdfScript } satisfies Scripts,
         network,
         proxy(onEvent),
       );

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { messageOf } from "../../errors.ts";
 
 export interface Loaded<T> {
@@ -33,7 +33,7 @@ export function useTitle(title: string): void {
 
 /** Listens on the window for as long as the component is shown. Keys are left alone inside a dialog or a composition. */
 export function useKeys(handle: (event: KeyboardEvent, isTyping: boolean) => void): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => {
       if (
         event.isComposing ||

@@ -8,13 +8,17 @@ type Anchor = Pick<
 > & { children: ComponentChildren };
 
 /** A link inside the app. */
-export function Link({ to, ...rest }: Anchor & { to: Route }): JSX.Element {
+export function Link({ to, children, ...rest }: Anchor & { to: Route }): JSX.Element {
   const open = (event: MouseEvent): void => {
     if (event.button !== 0 || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
     navigate(to);
   };
-  return <a {...rest} href={hrefOf(to)} onClick={open} />;
+  return (
+    <a {...rest} href={hrefOf(to)} onClick={open}>
+      {children}
+    </a>
+  );
 }
 
 /** The only way that an address from a page or a pack becomes a link, and only an http(s) one does. */

@@ -22,7 +22,7 @@ export function usePicture(url: string, kept = false): string | undefined {
     };
     wormery.image(url).then(show, () => {});
   }, [url, revision.value]);
-  useEffect(() => () => void (picture && !kept && URL.revokeObjectURL(picture.source)), [picture]);
+  useEffect(() => (picture && !kept ? () => URL.revokeObjectURL(picture.source) : undefined), [picture]);
   return source;
 }
 

@@ -98,15 +98,12 @@ function Why({ factors, score }: { factors: Factor[]; score: number }): JSX.Elem
           <tr key={labelOf(factor)}>
             <th scope="row">{labelOf(factor)}</th>
             <td>
-              <meter value={Math.abs(factor.value)} max={score} aria-hidden="true" />
+              <meter value={Math.abs(factor.value)} max={score} aria-hidden="true" /> {factor.value.toFixed(2)}
             </td>
-            <td>{factor.value.toFixed(2)}</td>
           </tr>
         ))}
         <tr class="sum">
-          <th scope="row" colSpan={2}>
-            {t("score")}
-          </th>
+          <th scope="row">{t("score")}</th>
           <td>{score.toFixed(2)}</td>
         </tr>
       </tbody>

@@ -1,5 +1,5 @@
 /** Keeps the results in step with the route. One search runs at a time, and only the newest wish is served next. */
-import { computed, effect, signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { Group, GroupKey, Hit, SearchOptions, SearchResult } from "../../engine/index.ts";
 import { messageOf } from "../../errors.ts";
 import { revision, wormery } from "../state/engine.ts";
@@ -73,8 +73,7 @@ async function run(): Promise<void> {
   running = opensFirst = false;
 }
 
-effect(() => {
-  void [requestKey.value, more.value, revision.value];
+computed(() => [requestKey.value, more.value, revision.value]).subscribe(() => {
   if (!route.peek().q?.trim()) answer.value = undefined;
   void run();
 });

@@ -16,7 +16,10 @@ export function SiteFacts({ site }: { site: SiteInfo }): JSX.Element {
     t("pages", { n: counts.indexed }),
     formatBytes(bytes),
     crawledAt > 0 && t("updatedAt", { when: formatWhen(crawledAt) }),
-    kind === "crawled" && (state === "done" ? scheduleName(imported ? "never" : rules.schedule) : t(state)),
+    kind === "crawled" &&
+      (state === "done"
+        ? scheduleName(imported ? "never" : rules.schedule)
+        : t(crawls.value.some((crawl) => crawl.site === site.id) ? "crawling" : "paused")),
   ];
   return <p class="hint">{facts.filter(Boolean).join(" · ")}</p>;
 }
