@@ -51,7 +51,7 @@ export class Collection {
   readonly days: Uint32Array;
   readonly types: Uint32Array;
   readonly stuffing: Uint32Array;
-  readonly linked: Uint32Array;
+
   readonly hosts = new Numbering<string>();
   readonly host: Uint32Array;
   readonly languages = new Numbering<string>();
@@ -121,7 +121,7 @@ export class Collection {
     this.days = this.column((table) => table.day);
     this.types = this.column((table) => table.type);
     this.stuffing = this.column((table) => table.stuffing);
-    this.linked = this.column((table) => table.linked);
+
     this.host = this.column((table) => renumber(table.host, table.hosts, this.hosts));
     this.language = this.column((table) => renumber(table.language, table.languages, this.languages));
     this.stemmers = new Set(["", ...shards.flatMap(({ reader }) => reader.table.stemmers)]);

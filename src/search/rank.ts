@@ -91,7 +91,7 @@ export class Ranking {
     if (factors.length === 0) return [{ factor: "citation", value: score }];
     factors.push({ factor: "citation", value: sum() * (model.citationFactor(page) - 1) });
     factors.push({ factor: "stuffing", value: sum() * (model.stuffingFactor(page) - 1) });
-    factors.push({ factor: "contents", value: sum() * (model.contentsFactor(page) - 1) });
+
     if (this.tiers[page] === Tier.partial) factors.push({ factor: "partial", value: sum() * (this.partialFactor - 1) });
     return factors.filter((factor) => factor.value !== 0);
   }

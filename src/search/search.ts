@@ -25,9 +25,10 @@ export async function search(model: Model, query: string, options: SearchOptions
   const plan = await planQuery(model, parseQuery(query), options.typing ?? false, options.images ? Zone.alt : 0);
   const tiers = await matchPlan(collection, plan, await allowedPages(collection, options));
 
-  const suggestion = await suggest(model, query, plan);
+  const suggestion = await suggest(model, query, plan, options.typing ?? false);
   if (
     suggestion &&
+    !suggestion.replacesFound &&
     !tiers.includes(Tier.full) &&
     (correct === "all" || (correct === "layout" && suggestion.isLayout))
   ) {

@@ -10,7 +10,7 @@ import { formsOf } from "./lookup.ts";
 /** What each kind of slip costs, against 1 for any other wrong, missing or extra letter. */
 const COST = { doubled: 0.45, swapped: 0.65, vowel: 0.75, alike: 0.8, missing: 0.85, neighbour: 0.95 };
 /** The cost that being e times as common makes up for. */
-const COMMONNESS = 0.05;
+const COMMONNESS = 0.08;
 const SHORTEST = 3;
 const VOWELS = "aeiouyаеиоуыэюяіїє";
 const ALIKE = ["cs", "ck", "sz", "dt", "mn", "bp", "fv", "gj", "зс", "дт", "бп", "вф", "гк", "жш", "шщ", "ьъ"];
@@ -55,7 +55,7 @@ function lettersOf(text: string): number {
  * Candidates, likeliest first. Most slips spare the first letter, so only the words that share it are read,
  * and a few others are looked up by name.
  */
-export async function spellings(collection: Collection, form: string): Promise<string[]> {
+export async function spellings(collection: Collection, form: string): Promise<{ word: string; count: number }[]> {
   const typed = fold(form);
   if (typed.length < SHORTEST || !/^[\p{L}_']+$/u.test(typed)) return [];
   const most = typed.length < 5 ? 1 : typed.length < 8 ? 1.8 : 2.4;
@@ -93,5 +93,5 @@ export async function spellings(collection: Collection, form: string): Promise<s
     for (const { key, count } of others.flat()) consider(key, count);
     ranked = rank();
   }
-  return ranked.map(([word]) => word);
+  return ranked.map(([word]) => ({ word, count: counts.get(word) ?? 0 }));
 }

@@ -1,16 +1,20 @@
 /** Corrections and completions, all drawn from the words of live pages. */
 import { tally } from "../codec/maps.ts";
-import { formOf } from "../text/forms.ts";
+import { fold, formOf } from "../text/forms.ts";
 import { TokenKind, takesPosition, tokensOf } from "../text/scanner.ts";
 import { otherLayouts } from "./keyboard.ts";
 import { formsOf, formsStarting, type Variant } from "./lookup.ts";
-import type { Plan } from "./plan.ts";
-import { spellings } from "./spelling.ts";
+import type { Plan, Word } from "./plan.ts";
+import { slipCost, spellings } from "./spelling.ts";
 import { type Model, readLists } from "./terms.ts";
 
 /** A pasted paragraph has many unknown words, and wants no correcting. */
 const MOST_UNKNOWN = 3;
 const SHORTEST_RETYPED = 3;
+const MOST_DOUBTED_WORDS = 4;
+/** A word found on no more pages than this may be a slip that their authors made too. */
+const RARE = 30;
+const COMMONER = 3;
 
 async function isLive(model: Model, variants: readonly Variant[]): Promise<boolean> {
   return model.term("", await readLists(variants), 0).pages.length > 0;
@@ -28,32 +32,60 @@ export interface Suggestion {
   query: string;
   /** Only the keyboard layout was wrong. */
   isLayout: boolean;
+  /** Every word that it replaces found pages, so it is only ever offered. */
+  replacesFound: boolean;
 }
 
-/** The query with each word that no page has replaced by a likely one; undefined if nothing would change. */
-export async function suggest(model: Model, query: string, plan: Plan): Promise<Suggestion | undefined> {
-  const lacking = plan.words.filter((word) => !word.isCharacter && word.signs.every((sign) => sign.pages.length === 0));
-  const unknown = new Set(lacking.map((word) => word.text));
-  if (unknown.size === 0) return undefined;
+/** The query with each word that looks mistyped replaced by a likely one; undefined if nothing would change. */
+export async function suggest(
+  model: Model,
+  query: string,
+  plan: Plan,
+  typing: boolean,
+): Promise<Suggestion | undefined> {
+  const words = plan.words.filter(
+    (word) => !word.isCharacter && !(typing && word.signs.at(-1)?.text.endsWith("…") && isFound(word)),
+  );
+  const unknown = new Set(words.filter((word) => !isFound(word)).map((word) => word.text));
+  const isShort = plan.words.length <= MOST_DOUBTED_WORDS;
+  const doubted = new Map(
+    words.filter((word) => !isFound(word) || (isShort && isDoubtful(word))).map((word) => [word.text, word]),
+  );
+  if (doubted.size === 0) return undefined;
   const pieces = query.split(/(\s+)/);
-  const isUnknown = (piece: string): boolean => tokensOf(piece).some((token) => unknown.has(token.text));
+  const holds = (piece: string, texts: { has(text: string): boolean }): boolean =>
+    tokensOf(piece).some((token) => texts.has(token.text));
   const retyped = await Promise.all(
-    pieces.slice(0, 40).map(async (piece) => (isUnknown(piece) ? retype(model, piece) : undefined)),
+    pieces.slice(0, 40).map(async (piece) => (holds(piece, unknown) ? retype(model, piece) : undefined)),
   );
   const letters = retyped.join("").length;
   let isLayout = true;
   let corrected = 0;
   for (const [n, piece] of pieces.entries()) {
-    if (!isUnknown(piece)) continue;
+    if (!holds(piece, doubted)) continue;
     const other = retyped[n];
     if (other !== undefined && letters >= SHORTEST_RETYPED) pieces[n] = other;
     else if (++corrected > MOST_UNKNOWN) return undefined;
     else {
-      pieces[n] = await respell(model, piece, unknown);
+      pieces[n] = await respell(model, piece, doubted);
       isLayout &&= pieces[n] === piece;
     }
   }
-  return pieces.join("") === query ? undefined : { query: pieces.join(""), isLayout };
+  return pieces.join("") === query
+    ? undefined
+    : { query: pieces.join(""), isLayout, replacesFound: unknown.size === 0 };
+}
+
+function isFound(word: Word): boolean {
+  return word.signs.some((sign) => sign.pages.length > 0);
+}
+
+/** No page has the form as typed. A stemmer forgives many slips ("persistant"), and large sites repeat others. */
+function isDoubtful({ text, term }: Word): boolean {
+  const form = formOf(text);
+  return (
+    /^[a-z]+$/.test(form) && !/^!|\*$/.test(term.text) && !term.lists.some(({ variant }) => fold(variant.form) === form)
+  );
 }
 
 async function retype(model: Model, piece: string): Promise<string | undefined> {
@@ -61,17 +93,34 @@ async function retype(model: Model, piece: string): Promise<string | undefined> 
   return undefined;
 }
 
-async function respell(model: Model, piece: string, unknown: ReadonlySet<string>): Promise<string> {
+async function respell(model: Model, piece: string, doubted: ReadonlyMap<string, Word>): Promise<string> {
   let text = piece;
   for (const token of tokensOf(piece).toReversed()) {
-    if (token.kind !== TokenKind.word || !unknown.has(token.text)) continue;
-    for (const word of (await spellings(model.collection, formOf(token.text))).slice(0, 5)) {
-      if (!(await isKnown(model, word))) continue;
-      text = text.slice(0, token.from) + word + text.slice(token.to);
+    const word = token.kind === TokenKind.word && doubted.get(token.text);
+    for (const candidate of word ? (await candidatesFor(model, word)).slice(0, 5) : []) {
+      if (!(await isKnown(model, candidate))) continue;
+      text = text.slice(0, token.from) + candidate + text.slice(token.to);
       break;
     }
   }
   return text;
+}
+
+/** A word that found pages gives way only to a far commoner one, or to a form of its own with the same ending. */
+async function candidatesFor({ collection }: Model, word: Word): Promise<string[]> {
+  const form = formOf(word.text);
+  const found = word.term.pages.length;
+  const others =
+    found > RARE ? [] : (await spellings(collection, form)).filter(({ count }) => count > found * COMMONER);
+  const own = word.term.lists.map(({ variant }) => ({
+    word: variant.form,
+    cost: slipCost(form, variant.form, 1),
+    count: variant.count,
+  }));
+  const slips = own
+    .filter(({ word: other, cost }) => cost <= 1 && other.at(-1) === form.at(-1))
+    .sort((a, b) => b.count - a.count);
+  return [...others, ...slips].map((candidate) => candidate.word);
 }
 
 /** The query with its last word finished in the commonest ways. */

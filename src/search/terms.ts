@@ -67,7 +67,7 @@ export class Model {
     this.priors = new Float32Array(size);
     for (let page = 0; page < size; page++) {
       this.lengthFactors[page] = 1 / (1 - weights.length + (weights.length * Math.max(1, words[page])) / averageWords);
-      this.priors[page] = this.citationFactor(page) * this.stuffingFactor(page) * this.contentsFactor(page);
+      this.priors[page] = this.citationFactor(page) * this.stuffingFactor(page);
     }
     for (const [name, zone] of Object.entries(Zone)) {
       for (let mask = 0; mask < ZONE_MASKS; mask++)
@@ -89,14 +89,9 @@ export class Model {
     return 1 / (1 + (this.weights.stuffing * this.collection.stuffing[page]) / 100);
   }
 
-  contentsFactor(page: number): number {
-    return 1 - (this.weights.contents * Math.min(100, this.collection.linked[page])) / 100;
-  }
-
   /** The share of a term's weight that a frequency earns, from 0 to 1. */
   saturate(frequency: number): number {
-    const { saturation, presence } = this.weights;
-    return frequency === 0 ? 0 : presence + ((1 - presence) * frequency) / (frequency + saturation);
+    return frequency / (frequency + this.weights.saturation);
   }
 
   /** With `zone`, only pages that have the term in that zone count. */

@@ -65,17 +65,7 @@ export interface Hit {
 }
 
 export interface Factor {
-  factor:
-    | "word"
-    | "proximity"
-    | "sentence"
-    | "name"
-    | "anchor"
-    | "site"
-    | "citation"
-    | "stuffing"
-    | "contents"
-    | "partial";
+  factor: "word" | "proximity" | "sentence" | "name" | "anchor" | "site" | "citation" | "stuffing" | "partial";
   value: number;
   /** For a word: the word, then the zones that it was found in. */
   detail?: string[];

@@ -1,14 +1,12 @@
 /** Every ranking weight, with its reason. `docs/benchmarks.md` shows what each signal earns. */
 export const WEIGHTS = {
   /** BM25's k1: how soon more occurrences stop counting. */
-  saturation: 1.5,
-  /** The share of a word's weight that a page earns just by having it, which favours pages with more of the words. */
-  presence: 0.1,
+  saturation: 1.3,
   /** BM25's b, from 0 to 1: how far length counts against a page. */
-  length: 0.6,
+  length: 0.65,
 
   // Each zone that a word stands in adds this many occurrences, which no length dilutes.
-  title: 3,
+  title: 2,
   heading: 0.9,
   definition: 2,
   emphasis: 0.3,
@@ -20,7 +18,7 @@ export const WEIGHTS = {
   url: 1,
 
   /** Occurrences that the text of links adds, for each e-fold of the links' weight. */
-  anchor: 1.4,
+  anchor: 1,
   /** The share of an occurrence that a part of an identifier is. */
   part: 0.35,
   /** The share that a longer word is, when the query's last word may be unfinished. */
@@ -30,7 +28,7 @@ export const WEIGHTS = {
 
   // Terms that a query implies, against 1 for a word that it holds.
   /** The very form that was typed, above the others of its stem. */
-  exactForm: 0.1,
+  exactForm: 0.15,
   /** A dotted name, a hyphenated word or a flag as a whole, above its words. */
   chain: 0.5,
   /** The parts of an identifier, together. */
@@ -43,9 +41,9 @@ export const WEIGHTS = {
   /** Its words stand close together, in the order typed. */
   proximity: 0.15,
   /** One sentence holds its words. */
-  sentence: 0.1,
+  sentence: 0.15,
   /** It is the whole of the title or first heading, of another heading, or of a defined name. */
-  wholeTitle: 0.5,
+  wholeTitle: 0.45,
   wholeHeading: 0.35,
   wholeDefinition: 0.45,
   /** Or the name that opens a row or an item. */
@@ -66,7 +64,7 @@ export const WEIGHTS = {
   /** The lesser of the best title and the best section adds this share of itself. */
   secondName: 0.3,
   /** Other pages of the same site match well too. */
-  site: 0.03,
+  site: 0.05,
 
   /** The share by which the score grows with each doubling of the citation index. */
   citation: 0.035,
@@ -74,8 +72,6 @@ export const WEIGHTS = {
   version: 0.95,
   /** A page's score is divided by 1 plus this times the stuffed share of its prose. */
   stuffing: 6,
-  /** What a page made wholly of links loses: a table of contents names a subject, and another page treats it. */
-  contents: 0.2,
   /** Each further hit in a group counts this share of the one before, so that size alone gains little. */
   groupDamping: 0.3,
 };

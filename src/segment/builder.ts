@@ -1,5 +1,5 @@
 import { fingerprint } from "../codec/hash.ts";
-import { type Block, BlockKind, isIndexed, linkLength, PAGE_TYPES, type Page } from "../page/page.ts";
+import { type Block, BlockKind, isIndexed, PAGE_TYPES, type Page } from "../page/page.ts";
 import { joinSections } from "../storage/sections.ts";
 import { Lexicon } from "../text/lexicon.ts";
 import { keyOf } from "../url/identity.ts";
@@ -39,7 +39,7 @@ export class SegmentBuilder {
       fetched: Math.floor(fetchedAt / 1000),
       blocks: page.blocks.length,
       textBytes: textBytesOf(page.blocks),
-      linked: linkedPercent(page.blocks),
+
       headline: headlineOf(page),
       stuffing: 0,
       ...this.inverter.add(page),
@@ -97,16 +97,6 @@ function textBytesOf(blocks: readonly Block[]): number {
     bytes += 1 + (/[^\0-\x7f]/.test(block.text) ? encoder.encodeInto(block.text, scratch).written : block.text.length);
   }
   return bytes;
-}
-
-function linkedPercent(blocks: readonly Block[]): number {
-  let linked = 0;
-  let all = 1;
-  for (const block of blocks) {
-    all += block.text.length;
-    linked += linkLength(block);
-  }
-  return Math.round((100 * linked) / all);
 }
 
 /** Section numbers shift between versions of a manual, so they do not count. */

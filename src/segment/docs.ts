@@ -31,8 +31,6 @@ const COLUMNS = [
   "fetched",
   /** How far the page's commonest words exceed what prose has, from 0 to 100. */
   "stuffing",
-  /** The percentage of its text that is links. */
-  "linked",
 ] as const;
 type Column = (typeof COLUMNS)[number];
 

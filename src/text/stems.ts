@@ -51,9 +51,9 @@ export function stemOf(form: string, language: string): string {
   return fold(language === "ru" ? evenRussian(stem) : stem) || fold(form);
 }
 
-/** Snowball joins "iterable", "iterator" and "iterate", which in technical text are three things. */
+/** Snowball joins "iterable", "iterator", "iterative" and "iterate", which in technical text are different things. */
 function derivation(word: string, stem: string): string {
-  const suffix = /(?:ab|ib)(?=les?$|ilit(?:y|ies)$|ly$)|(?<=at)or(?=s?(?:'s)?$)/.exec(word);
+  const suffix = /(?:ab|ib)(?=les?$|ilit(?:y|ies)$|ly$)|iv(?=es?$|ity$|ely$)|(?<=at)or(?=s?(?:'s)?$)/.exec(word);
   return suffix && suffix.index >= stem.length ? word.slice(stem.length, suffix.index + 2) : "";
 }
 

@@ -16,7 +16,7 @@ import { DOCS_15K } from "./shared.js";
 const SIGNALS = {
   Zones: { title: 0, heading: 0, definition: 0, emphasis: 0, code: 0, alt: 0, description: 0, keywords: 0, url: 0 },
   "Page length": { length: 0 },
-  "Having a word at all": { presence: 0 },
+
   "The form as typed": { exactForm: 0, formInName: 1 },
   "Whole identifiers": { chain: 0 },
   "Proximity by word": { proximity: 0 },
@@ -24,7 +24,7 @@ const SIGNALS = {
   "Whole titles, headings and definitions": { wholeTitle: 0, wholeHeading: 0, wholeDefinition: 0, wholeEntry: 0 },
   "Link text": { anchor: 0, wholeAnchor: 0 },
   "Citation index": { citation: 0 },
-  "Pages that are mostly links": { contents: 0 },
+
   "Repeated blocks": { template: 0 },
   Stuffing: { stuffing: 0 },
 };

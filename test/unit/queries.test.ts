@@ -133,6 +133,13 @@ test("a typo gets a suggestion, and is swapped only when asked, and never silent
   });
   expect((await index.search("докуметам")).suggestion).toBe("документам");
   expect((await index.search("kambda")).suggestion).toBe("lambda");
+  expect(await index.search("latancy")).toMatchObject({ total: 0, suggestion: "latency" });
+  expect(await index.search("removeing", { correct: "all" })).toEqual({
+    hits: [expect.anything()],
+    total: 1,
+    suggestion: "removing",
+  });
+  expect((await index.search("delayed")).suggestion).toBeUndefined();
   await index.add([{ url: "https://site.test/docs/rm", text: "nothing left" }]);
   expect((await index.search("warnign")).suggestion).toBeUndefined();
 });

@@ -76,7 +76,6 @@ export const en = {
   factor_site: "Other pages of the site match too",
   factor_citation: "Citation index",
   factor_stuffing: "Keyword stuffing",
-  factor_contents: "The page is mostly links",
   factor_partial: "Some words are missing",
   zone_text: "text",
   zone_code: "code",

@@ -78,7 +78,6 @@ export const ru: Words = {
   factor_site: "Подходят и другие страницы сайта",
   factor_citation: "Индекс цитирования",
   factor_stuffing: "Избыток ключевых слов",
-  factor_contents: "Страница в основном из ссылок",
   factor_partial: "Есть не все слова",
   zone_text: "текст",
   zone_code: "код",

@@ -78,7 +78,6 @@ export const uk: Words = {
   factor_site: "Підходять й інші сторінки сайту",
   factor_citation: "Індекс цитування",
   factor_stuffing: "Надлишок ключових слів",
-  factor_contents: "Сторінка здебільшого з посилань",
   factor_partial: "Є не всі слова",
   zone_text: "текст",
   zone_code: "код",

@@ -78,7 +78,6 @@ export const zh: Words = {
   factor_site: "该网站的其他页面也匹配",
   factor_citation: "引用指数",
   factor_stuffing: "关键词堆砌",
-  factor_contents: "页面主要由链接构成",
   factor_partial: "缺少部分词语",
   zone_text: "正文",
   zone_code: "代码",
