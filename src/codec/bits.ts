@@ -17,7 +17,7 @@ const WINDOW_MASK = 0xffffff;
 
 /** The Rice parameter for `count` sorted values spread over `range`. */
 export function riceParameter(range: number, count: number): number {
-  return Math.min(WINDOW, 31 - Math.clz32((range / (count + 1)) | 1));
+  return Math.min(WINDOW - 1, 31 - Math.clz32((range / (count + 1)) | 1));
 }
 
 export class BitWriter {
@@ -118,6 +118,12 @@ export class BitReader {
   }
 
   rice(k: number): number {
+    const window = this.peek();
+    const high = 31 - Math.clz32(window & -window);
+    if (window !== 0 && high + k < WINDOW) {
+      this.position += high + 1 + k;
+      return (high << k) | ((window >>> (high + 1)) & ((1 << k) - 1));
+    }
     return (this.unary() << k) | this.read(k);
   }
 

@@ -130,6 +130,10 @@ export class ByteReader {
     return this.buffer.subarray(this.position - length, this.position);
   }
 
+  rest(): Uint8Array {
+    return this.raw(this.buffer.length - this.position);
+  }
+
   bytes(): Uint8Array {
     return this.raw(this.varint());
   }

@@ -62,6 +62,7 @@ export class Collection {
   readonly citations: Uint16Array;
   /** For a page with near-duplicates, a number that its group shares; otherwise 0. */
   readonly family: Int32Array;
+  readonly inFamilies: number[] = [];
   /** 1 for the original of a group. */
   readonly isOriginal: Uint8Array;
   /** For each host with repeated blocks: their texts, and how often each form occurs in them. */
@@ -217,6 +218,7 @@ export class Collection {
       if (pages[n] < 0) continue;
       this.citations[page] = table.citations[n];
       this.family[page] = table.originals[n] && offset + table.originals[n];
+      if (table.originals[n] !== 0) this.inFamilies.push(page);
       this.isOriginal[page] = Number(table.originals[n] === n + 1);
     }
     this.linkShards.push({ reader, dictionary, pages });

@@ -1,5 +1,5 @@
 /** What the positions of a query's words on one page show: closeness, sentences, whole names and whole link texts. */
-import { lastAtMost } from "../codec/arrays.ts";
+import { IntList, lastAtMost } from "../codec/arrays.ts";
 import { getOrMake } from "../codec/maps.ts";
 import { LABEL_SIZE, LabelField, weightOfLevel } from "../links/anchors.ts";
 import { NameKind, type Outline } from "../segment/outline.ts";
@@ -11,6 +11,7 @@ import type { Weights } from "./weights.ts";
 /** Of a long query, only the rarest words have their positions read. */
 const MOST_WORDS = 16;
 const NEAR = 5;
+const LONGEST_SENTENCE = 100;
 
 /** The query's words as the position signals see them. */
 export interface Probe {
@@ -76,7 +77,9 @@ export function proximity(probe: Probe, { positions }: Evidence): number {
     const before = positions[a];
     let closeness = 0;
     let next = 0;
-    for (const position of before.length > 0 ? positions[b] : []) {
+    const after = before.length > 0 ? positions[b] : before;
+    for (let i = 0; i < after.length; i++) {
+      const position = after[i];
       while (next < before.length && before[next] <= position) next++;
       // The order typed is one step better than its reverse.
       const behind = next > 0 ? Math.max(1, position - before[next - 1]) : NEAR + 1;
@@ -88,20 +91,46 @@ export function proximity(probe: Probe, { positions }: Evidence): number {
   return Math.min(1, total * 2);
 }
 
-/** For each sentence, the share of the query that it holds. */
-export function sentenceShares(probe: Probe, { outline, positions }: Evidence): Float32Array {
-  const { sentences } = outline;
-  const shares = new Float32Array(sentences.length);
-  for (const [t, own] of positions.entries()) {
-    let end = -1;
-    for (const position of own) {
-      if (position < end) continue;
-      const sentence = lastAtMost(sentences, position);
-      shares[sentence] += probe.shares[t];
-      end = sentence + 1 < sentences.length ? sentences[sentence + 1] : Number.POSITIVE_INFINITY;
+const sentenceStarts = new IntList();
+let sentenceTotals = new Float32Array(256);
+
+/**
+ * For each sentence up to the one that holds position `until`, the share of the query that it has.
+ * The result lasts until the next call.
+ */
+export function sentenceShares(probe: Probe, { outline, positions }: Evidence, until: number): Float32Array {
+  outline.readSentences(sentenceStarts, until);
+  const { values: starts, length } = sentenceStarts;
+  if (sentenceTotals.length < length) sentenceTotals = new Float32Array(length * 2);
+  const shares = sentenceTotals.subarray(0, length).fill(0);
+  for (let t = 0; t < positions.length; t++) {
+    const own = positions[t];
+    for (let i = 0, sentence = 0, last = -1; i < own.length && own[i] <= until; i++) {
+      while (sentence + 1 < length && starts[sentence + 1] >> 1 <= own[i]) sentence++;
+      if (sentence !== last) shares[sentence] += probe.shares[t];
+      last = sentence;
     }
   }
   return shares;
+}
+
+/** The largest share of the query that one sentence holds. */
+export function bestSentence(probe: Probe, evidence: Evidence): number {
+  let best = 0;
+  let last = -1;
+  let beforeLast = -1;
+  for (const [t, own] of evidence.positions.entries()) {
+    if (own.length === 0) continue;
+    best = Math.max(best, probe.shares[t]);
+    const end = own[own.length - 1];
+    beforeLast = Math.max(beforeLast, Math.min(last, end));
+    last = Math.max(last, end);
+  }
+  if (beforeLast < 0) return best;
+  // Past the sentence in which all but one of the words have ended, no two can meet.
+  const shares = sentenceShares(probe, evidence, Math.min(last, beforeLast + LONGEST_SENTENCE));
+  for (let n = 0; n < shares.length; n++) if (shares[n] > best) best = shares[n];
+  return best;
 }
 
 /** How well a query and a name cover each other, from 0 to 1. */
@@ -110,6 +139,11 @@ function fit(queryShare: number, nameShare: number, weights: Weights): number {
     queryShare ** weights.queryCover *
     (weights.nameFloor + (1 - weights.nameFloor) * Math.min(1, nameShare) ** weights.nameCover)
   );
+}
+
+function isWithin(positions: readonly number[], from: number, to: number): boolean {
+  const at = lastAtMost(positions, to - 1);
+  return at >= 0 && positions[at] >= from;
 }
 
 export interface NameMatch {
@@ -126,22 +160,19 @@ export function bestNames(
 ): [page: NameMatch, section: NameMatch] {
   const { nameStarts, nameLengths, nameKinds } = outline;
   const matches = new Map<number, { query: number; words: number }>();
-  for (const [t, own] of positions.entries()) {
-    let end = -1;
-    for (const position of own) {
-      if (position < end) continue;
-      const name = lastAtMost(nameStarts, position);
-      if (name < 0 || position >= nameStarts[name] + nameLengths[name]) {
-        end = name + 1 < nameStarts.length ? nameStarts[name + 1] : Number.POSITIVE_INFINITY;
-        continue;
+  for (let t = 0; t < positions.length; t++) {
+    const own = positions[t];
+    for (let i = 0, name = 0; i < own.length && name < nameStarts.length; ) {
+      const end = nameStarts[name] + nameLengths[name];
+      if (own[i] < nameStarts[name]) i++;
+      else if (own[i] >= end) name++;
+      else {
+        const isTyped = isWithin(typed[t], own[i], end);
+        const whole = isTyped || isWithin(inflected[t], own[i], end);
+        const match = getOrMake(matches, name++, () => ({ query: 0, words: 0 }));
+        match.query += probe.shares[t] * (isTyped ? 1 : whole ? weights.formInName : weights.partInName);
+        match.words += whole ? 1 : weights.part;
       }
-      end = nameStarts[name] + nameLengths[name];
-      const isIn = (list: number[]): boolean => list[lastAtMost(list, end - 1)] >= position;
-      const isTyped = isIn(typed[t]);
-      const whole = isTyped || isIn(inflected[t]);
-      const match = getOrMake(matches, name, () => ({ query: 0, words: 0 }));
-      match.query += probe.shares[t] * (isTyped ? 1 : whole ? weights.formInName : weights.partInName);
-      match.words += whole ? 1 : weights.part;
     }
   }
   const kindWeights = [
@@ -174,6 +205,9 @@ export interface LabelMatch {
 /** For those of `pages` that links describe with the query's words, the label that fits best. */
 export function bestLabels(probe: Probe, pages: readonly number[], weights: Weights): Map<number, LabelMatch> {
   const wanted = new Set(pages);
+  // Most labels are of other pages, and a table turns those away sooner than the set does.
+  const mayBeWanted = new Uint8Array(1024);
+  for (const page of pages) mayBeWanted[page & 1023] = 1;
   const matches = new Map<
     number,
     { page: number; last: number; query: number; words: number; labels: Int32Array; at: number }
@@ -182,7 +216,7 @@ export function bestLabels(probe: Probe, pages: readonly number[], weights: Weig
     for (const { shard, labels } of term.lists.flatMap((lists) => lists.links)) {
       for (let at = 0; at < labels.length; at += LABEL_SIZE) {
         const page = shard.pages[labels[at + LabelField.page]];
-        if (!wanted.has(page)) continue;
+        if (mayBeWanted[page & 1023] === 0 || !wanted.has(page)) continue;
         const match = getOrMake(matches, page * 1024 + labels[at + LabelField.number], () => ({
           page,
           last: -1,

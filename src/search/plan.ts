@@ -5,7 +5,7 @@ import { LIMITS } from "../limits.ts";
 import { Zone } from "../segment/zones.ts";
 import { fold, formOf, partsOf } from "../text/forms.ts";
 import { type Token, TokenKind, takesPosition, tokensOf } from "../text/scanner.ts";
-import { formsOf, formsStarting } from "./lookup.ts";
+import { formsOf, formsStarting, type Variant } from "./lookup.ts";
 import type { FilterNode, QueryNode, TextNode } from "./query.ts";
 import { type Lists, type Model, type QueryTerm, readLists } from "./terms.ts";
 
@@ -180,19 +180,32 @@ class Planner {
   }
 
   private formsOf(form: string): Promise<Lists[]> {
-    return getOrMake(this.lists, form, async () => readLists(await formsOf(this.model.collection, form)));
+    return this.read(form, () => formsOf(this.model.collection, form));
   }
 
   private starting(prefix: string, most: number): Promise<Lists[]> {
-    return getOrMake(this.lists, `${prefix}*${most}`, async () =>
-      readLists(await formsStarting(this.model.collection, prefix, most)),
-    );
+    return this.read(`${prefix}*${most}`, () => formsStarting(this.model.collection, prefix, most));
+  }
+
+  private read(key: string, find: () => Promise<Variant[]>): Promise<Lists[]> {
+    const { recentLists } = this.model;
+    return getOrMake(this.lists, key, async () => {
+      const lists = recentLists.get(key) ?? (await readLists(await find()));
+      return recentLists.keep(key, lists, sizeOf(lists));
+    });
   }
 
   /** A word that the query repeats is one term. */
   private term(text: string, lists: readonly Lists[], importance: number, zone = 0): QueryTerm {
-    return getOrMake(this.terms, `${formOf(text)} ${importance} ${zone}`, () =>
-      this.model.term(text, lists, importance, zone),
+    const { recentTerms } = this.model;
+    const key = `${formOf(text)} ${importance} ${zone}`;
+    return getOrMake(this.terms, key, () =>
+      recentTerms.keep(key, recentTerms.get(key) ?? this.model.term(text, lists, importance, zone), sizeOf(lists)),
     );
   }
+}
+
+/** In postings, with some for what each list costs however short it is. */
+function sizeOf(lists: readonly Lists[]): number {
+  return lists.reduce((sum, { variant }) => sum + variant.count + 50, 200);
 }

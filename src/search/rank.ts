@@ -6,12 +6,12 @@ import type { Collection } from "./collection.ts";
 import {
   bestLabels,
   bestNames,
+  bestSentence,
   type Evidence,
   type Probe,
   probeOf,
   proximity,
   readEvidence,
-  sentenceShares,
 } from "./evidence.ts";
 import { Tier } from "./match.ts";
 import type { Plan } from "./plan.ts";
@@ -131,7 +131,7 @@ export class Ranking {
     const { weights } = this.model;
     const names = bestNames(probe, evidence, weights).map((name) => name.value);
     const several = probe.terms.length > 1;
-    const sentence = several ? sentenceShares(probe, evidence).reduce((best, share) => Math.max(best, share), 0) : 0;
+    const sentence = several ? bestSentence(probe, evidence) : 0;
     const shares: [Factor["factor"], number][] = [
       ["name", Math.max(...names) + weights.secondName * Math.min(...names)],
       ["anchor", weights.wholeAnchor * label],

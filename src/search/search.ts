@@ -37,10 +37,10 @@ export async function search(model: Model, query: string, options: SearchOptions
   }
 
   const ranking = new Ranking(model, plan, tiers);
-  const matches = listOf(tiers);
+
   const fold = <T>(items: T[], pageOf: (item: T) => number): T[] =>
     options.fold === false ? items : firstOfFamilies(collection, items, pageOf);
-  const distinct = fold(matches, (page) => page);
+  const total = countHits(collection, tiers, options.fold !== false);
   const everything =
     options.sort === "date" || options.group?.length ? fold(await ranking.all(), ({ page }) => page) : undefined;
   let ranked =
@@ -49,18 +49,23 @@ export async function search(model: Model, query: string, options: SearchOptions
           (a, b) => tiers[b.page] - tiers[a.page] || collection.days[b.page] - collection.days[a.page],
         )
       : [];
-  const wanted = Math.min(offset + limit, distinct.length);
+  const wanted = Math.min(offset + limit, total);
   for (let count = wanted; ranked.length < wanted; count *= 4)
     ranked = fold(await ranking.top(count), ({ page }) => page);
 
-  const toHit = hitMaker(ranking, matches, options);
+  const toHit = hitMaker(ranking, options);
   const hits = await Promise.all(ranked.slice(offset, offset + limit).map(toHit));
   return {
     hits: options.images ? hits.filter((hit) => hit.images?.length) : hits,
-    total: distinct.length,
+    total,
     ...(suggestion && { suggestion: suggestion.query }),
     ...(plan.completed && { completed: true }),
-    ...(options.facets && { facets: countFacets(collection, distinct) }),
+    ...(options.facets && {
+      facets: countFacets(
+        collection,
+        fold(listOf(tiers), (page) => page),
+      ),
+    }),
     ...(options.group && everything && { groups: await groupHits(model, everything, options.group, toHit) }),
   };
 }
@@ -87,6 +92,13 @@ async function allowedPages(
   return sets.reduce((allowed, set) => set.map((found, page) => found & allowed[page]), collection.live);
 }
 
+function countHits({ family, inFamilies }: Collection, tiers: Uint8Array, folds: boolean): number {
+  let count = 0;
+  for (let page = 0; page < tiers.length; page++) count += Math.min(1, tiers[page]);
+  const related = folds ? inFamilies.filter((page) => tiers[page] !== Tier.none) : [];
+  return count - related.length + new Set(related.map((page) => family[page])).size;
+}
+
 /** Keeps the first of each group of near-duplicates. */
 function firstOfFamilies<T>({ family }: Collection, items: T[], pageOf: (item: T) => number): T[] {
   const seen = new Set<number>();
@@ -96,11 +108,7 @@ function firstOfFamilies<T>({ family }: Collection, items: T[], pageOf: (item: T
   });
 }
 
-function hitMaker(
-  ranking: Ranking,
-  matches: readonly number[],
-  options: SearchOptions,
-): (ranked: Ranked) => Promise<Hit> {
+function hitMaker(ranking: Ranking, options: SearchOptions): (ranked: Ranked) => Promise<Hit> {
   const { collection } = ranking.model;
   const describes = options.snippets !== false && !options.images;
   const highlighter = describes || options.images ? new Highlighter(ranking.plan) : undefined;
@@ -108,7 +116,7 @@ function hitMaker(
   const versionsOf = (page: number): number[] => {
     if (collection.family[page] === 0 || options.fold === false) return [];
     families ??= groupBy(
-      matches.filter((match) => collection.family[match] !== 0),
+      collection.inFamilies.filter((other) => ranking.tiers[other] !== Tier.none),
       (match) => collection.family[match],
     );
     return (families.get(collection.family[page]) ?? []).filter((other) => other !== page);

@@ -3,12 +3,12 @@ import { lastAtMost } from "../codec/arrays.ts";
 import { type Block, BlockKind, isVisible } from "../page/page.ts";
 import { sectionHash } from "../page/resolver.ts";
 import { NameKind } from "../segment/outline.ts";
-import { SectionTracker } from "../segment/stored.ts";
+
 import { Field, Scanner, TOKEN_SIZE, takesPosition } from "../text/scanner.ts";
 import { bestLabels, bestNames, type Evidence, readEvidence, sentenceShares } from "./evidence.ts";
 import type { Highlighter } from "./highlight.ts";
 import type { Ranked, Ranking } from "./rank.ts";
-import type { Hit } from "./types.ts";
+import type { Hit, Snippet } from "./types.ts";
 
 const LENGTH = 220;
 /** Unspaced scripts say as much in fewer characters. */
@@ -16,12 +16,20 @@ const UNSPACED_LENGTH = 110;
 const SECTION_LENGTH = 120;
 /** How many places are tried before settling for the start of the page. */
 const TRIES = 3;
+/** A snippet runs on over this many short blocks at most. */
+const BLOCKS_READ = 10;
 
 /** A block of a page, and positions in it: where its best sentence starts, and where the rarest word stands. */
 export interface Spot {
   block: number;
   start: number;
   focus: number;
+}
+
+function highest(shares: Float32Array): number {
+  let best = 0;
+  for (let n = 1; n < shares.length; n++) if (shares[n] > shares[best]) best = n;
+  return best;
 }
 
 /** The places that match best, best first, and whether the best has every word. */
@@ -32,11 +40,11 @@ export async function spotsOf(
   const { model, probe } = ranking;
   const evidence: Evidence = known ?? (await readEvidence(model, probe, [page]))[0];
   const { sentences, blocks, nameKinds, nameStarts } = evidence.outline;
-  const shares = sentenceShares(probe, evidence);
+  const shares = sentenceShares(probe, evidence, Number.POSITIVE_INFINITY);
   // The title is shown anyway, and the URL's words are no passage.
   shares.fill(0, 0, lastAtMost(sentences, blocks[1] - 1) + 1);
   shares.fill(0, lastAtMost(sentences, blocks[blocks.length - 1] - 1) + 1);
-  const complete = shares.some((share) => share > 0.999);
+  const complete = shares[highest(shares)] > 0.999;
   const headline = nameKinds.indexOf(NameKind.headline);
   if (headline >= 0) shares[lastAtMost(sentences, nameStarts[headline])] *= 0.9;
   const [whole, section] = bestNames(probe, evidence, model.weights);
@@ -44,8 +52,7 @@ export async function spotsOf(
 
   const spots: Spot[] = [];
   while (spots.length < TRIES) {
-    let best = 0;
-    for (let n = 1; n < shares.length; n++) if (shares[n] > shares[best]) best = n;
+    const best = highest(shares);
     if (!(shares[best] > 0)) break;
     shares[best] = 0;
     const start = sentences[best];
@@ -67,14 +74,9 @@ export async function describe(
   const { page } = ranked;
   const { reader, base } = collection.shardOf(page);
   const repeated = collection.templates.get(collection.host[page])?.texts;
-  const finish = (
-    before: readonly Block[],
-    from: readonly Block[],
-    offset: number,
-  ): Pick<Hit, "snippet" | "section"> => {
-    const text = excerpt(from, offset);
-    const section = sectionOf([...before, ...from.slice(0, 1)]);
-    return { snippet: { text, marks: highlighter.marks(text) }, ...(section && { section }) };
+  const snippetOf = (blocks: readonly Block[], offset: number): Snippet => {
+    const text = excerpt(blocks, offset);
+    return { text, marks: highlighter.marks(text) };
   };
 
   const { spots, complete } = await spotsOf(ranking, ranked);
@@ -86,34 +88,27 @@ export async function describe(
     const at = blocks.findIndex((block) => block.ids.some(isTarget));
     const id = blocks[at]?.ids.find(isTarget);
     if (id !== undefined)
-      return { ...finish([], blocks.slice(at), 0), section: { id, heading: headingOf(blocks[at]) } };
+      return { snippet: snippetOf(blocks.slice(at), 0), section: { id, heading: headingOf(blocks[at]) } };
   }
   for (const [n, spot] of spots.entries()) {
-    const { context, blocks, first } = await reader.passage(page - base, spot.block);
-    const at = spot.block - first;
-    if (blocks[at].kind === BlockKind.keywords || (repeated?.has(blocks[at].text) && n < spots.length - 1)) continue;
-    return finish([...context, ...blocks.slice(0, at)], blocks.slice(at), offsetOf(blocks[at].text, spot));
+    const { blocks, section } = await reader.passage(page - base, spot.block, BLOCKS_READ);
+    const [{ kind, text }] = blocks;
+    if (kind === BlockKind.keywords || (repeated?.has(text) && n < spots.length - 1)) continue;
+    const snippet = snippetOf(blocks, offsetOf(text, spot));
+    return section ? { snippet, section: { id: section.ids[0], heading: headingOf(section) } } : { snippet };
   }
-  const { blocks } = await reader.passage(page - base, 0);
+  const { blocks } = await reader.passage(page - base, 0, BLOCKS_READ * 2);
   const prose = blocks.findIndex(
     (block) =>
       (block.kind === BlockKind.description || (isVisible(block) && block.kind !== BlockKind.heading)) &&
       !repeated?.has(block.text),
   );
-  return { snippet: finish([], blocks.slice(Math.max(1, prose)), 0).snippet };
+  return { snippet: snippetOf(blocks.slice(Math.max(1, prose)), 0) };
 }
 
 function headingOf(block: Block): string {
   const name = block.kind === BlockKind.term ? block.text.replace(/(?<=\w)\(.+/s, "(…)") : block.text;
   return cut(name.replace(/\s+/g, " "), SECTION_LENGTH);
-}
-
-/** The heading or term in force at the last of `blocks`. */
-function sectionOf(blocks: readonly Block[]): Hit["section"] {
-  const tracker = new SectionTracker();
-  for (const block of blocks) tracker.pass(block);
-  const block = tracker.term ?? tracker.heading;
-  return block && { id: block.ids[0], heading: headingOf(block) };
 }
 
 const scanner = new Scanner();

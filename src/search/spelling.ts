@@ -8,7 +8,16 @@ import { areNeighbours } from "./keyboard.ts";
 import { formsOf } from "./lookup.ts";
 
 /** What each kind of slip costs, against 1 for any other wrong, missing or extra letter. */
-const COST = { doubled: 0.45, swapped: 0.65, vowel: 0.75, alike: 0.8, missing: 0.85, neighbour: 0.95 };
+const COST = {
+  doubled: 0.45,
+  swapped: 0.65,
+  vowel: 0.75,
+  alike: 0.8,
+  missing: 0.85,
+  neighbour: 0.95,
+  /** A word that only a page or two have may be a slip itself. */
+  unattested: 0.15,
+};
 /** The cost that being e times as common makes up for. */
 const COMMONNESS = 0.08;
 const SHORTEST = 3;
@@ -65,7 +74,12 @@ export async function spellings(collection: Collection, form: string): Promise<{
     // A key is its form and two characters, unless it spells the form out after the stem.
     if (count === 0 || (Math.abs(key.length - 2 - typed.length) > 2 && !key.includes("="))) return;
     const { form: word, part } = parseTerm(key);
-    if (!part && Math.abs(word.length - typed.length) <= 2 && countOnes(lettersOf(word) ^ letters) <= 4)
+    if (
+      !part &&
+      word.includes("_") === typed.includes("_") &&
+      Math.abs(word.length - typed.length) <= 2 &&
+      countOnes(lettersOf(word) ^ letters) <= 4
+    )
       tally(counts, word, count);
   };
   const alphabet = /[a-z]/.test(typed) ? "abcdefghijklmnopqrstuvwxyz" : "абвгдежзиіклмнопрстуфхцчшщэюя";
@@ -81,7 +95,10 @@ export async function spellings(collection: Collection, form: string): Promise<{
   const rank = (): [string, number][] =>
     Array.from(counts, ([word, count]): [string, number, number] => [word, slipCost(typed, fold(word), most), count])
       .filter(([, cost]) => cost > 0 && cost <= most)
-      .map(([word, cost, count]): [string, number] => [word, cost - COMMONNESS * Math.log(count)])
+      .map(([word, cost, count]): [string, number] => [
+        word,
+        cost - COMMONNESS * Math.log(count) + (count <= 2 ? COST.unattested : 0),
+      ])
       .sort((a, b) => a[1] - b[1] || (a[0] < b[0] ? -1 : 1));
   let ranked = rank();
   if (!(ranked[0]?.[1] < COST.missing)) {

@@ -1,6 +1,6 @@
 /** The unpruned pass: a term's postings become its weighted frequency on each live page, and its statistics. */
 import { IntList, indexIn } from "../codec/arrays.ts";
-import { getOrMake } from "../codec/maps.ts";
+import { getOrMake, Recent } from "../codec/maps.ts";
 import { CITATION_STEPS } from "../derived/format.ts";
 import { LABEL_SIZE, LabelField, weightOfLevel } from "../links/anchors.ts";
 import type { PostingList } from "../segment/reader.ts";
@@ -46,6 +46,8 @@ export interface QueryTerm {
   zones: Uint16Array;
 }
 
+const RECENT_POSTINGS = 200_000;
+
 /** The tables that a collection and a set of weights give, and room to add up one term. */
 export class Model {
   readonly collection: Collection;
@@ -58,6 +60,9 @@ export class Model {
   private readonly anchors: Float32Array;
   private readonly zones: Uint16Array;
   private readonly touched = new IntList();
+  /** Common words recur from query to query, and every word from keystroke to keystroke. */
+  readonly recentLists = new Recent<Lists[]>(RECENT_POSTINGS);
+  readonly recentTerms = new Recent<QueryTerm>(RECENT_POSTINGS);
 
   constructor(collection: Collection, weights: Weights) {
     const { size, words, averageWords } = collection;
@@ -103,7 +108,7 @@ export class Model {
     const found = touched.length;
     for (const { links } of lists) for (const { shard, labels } of links) this.addLabels(shard.pages, labels);
 
-    const all = this.touchedInOrder();
+    const all = this.touchedInOrder(lists.length === 1 && found === touched.length && lists[0].text.length === 1);
     const pages = zone === 0 ? all : all.filter((page) => zones[page] & zone);
     const idf = Math.log(1 + (collection.liveCount - found + 0.5) / (Math.max(1, found) + 0.5));
     const term = {
@@ -121,14 +126,15 @@ export class Model {
         anchors[page] === 0 ? frequencies[page] : frequencies[page] + this.weights.anchor * Math.log1p(anchors[page]);
       term.zones[i] = zones[page];
     }
-    for (const page of all) frequencies[page] = anchors[page] = zones[page] = 0;
+    for (let i = 0; i < all.length; i++) frequencies[all[i]] = anchors[all[i]] = zones[all[i]] = 0;
     return term;
   }
 
-  private touchedInOrder(): Int32Array {
+  private touchedInOrder(isSorted: boolean): Int32Array {
     const { touched, zones } = this;
     const pages = touched.view().slice();
-    if (pages.length * 16 < zones.length) return pages.sort();
+    if (isSorted) return pages;
+    if (pages.length * 64 < zones.length) return pages.sort();
     for (let page = 0, n = 0; page < zones.length; page++) if (zones[page] !== 0) pages[n++] = page;
     return pages;
   }

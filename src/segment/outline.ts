@@ -2,10 +2,11 @@
  * A page's outline lays its structure over its word positions. Each is a bit stream of whole bytes:
  *
  *   gamma(names + 1), then for each name: kind (3 bits), gamma(start − previous start + 1), gamma(length)
- *   gamma(sentences + 1), then for each: rice(start − previous start), and 1 if it opens a block
+ *   gamma(sentences + 1), then for each: rice(2 × (start − previous start), plus 1 if it opens a block)
  *
  * Names come first because most queries need nothing else.
  */
+import { IntList } from "../codec/arrays.ts";
 import { BitReader, type BitWriter, riceParameter } from "../codec/bits.ts";
 
 /** A name is a run of words that says what a page or a part of it is about. */
@@ -24,8 +25,7 @@ export function writeOutline(bits: BitWriter, names: Int32Array, sentences: Int3
   const k = riceParameter(range, sentences.length);
   let previous = 0;
   for (const sentence of sentences) {
-    bits.rice((sentence >> 1) - previous, k);
-    bits.write(sentence & 1, 1);
+    bits.rice(sentence - previous * 2, k + 1);
     previous = sentence >> 1;
   }
   bits.position = (bits.position + 7) & ~7;
@@ -37,8 +37,8 @@ export class Outline {
   readonly nameLengths: number[] = [];
   private readonly bits: BitReader;
   private readonly range: number;
-  private readonly sentenceStarts: number[] = [];
-  private readonly blockStarts: number[] = [];
+  private readonly sentencesAt: number;
+  private lists: { sentences: number[]; blocks: number[] } | undefined;
 
   constructor(bytes: Uint8Array, range: number) {
     const bits = new BitReader(bytes);
@@ -50,28 +50,43 @@ export class Outline {
     }
     this.bits = bits;
     this.range = range;
+    this.sentencesAt = bits.position;
   }
 
   /** The first position of each sentence. */
   get sentences(): readonly number[] {
-    if (this.sentenceStarts.length === 0) this.readSentences();
-    return this.sentenceStarts;
+    return this.readLists().sentences;
   }
 
   /** The first position of each of the stored page's blocks, and last that of the URL's words. */
   get blocks(): readonly number[] {
-    if (this.sentenceStarts.length === 0) this.readSentences();
-    return this.blockStarts;
+    return this.readLists().blocks;
   }
 
-  private readSentences(): void {
+  /** Fills `into` with 2 × start, plus 1 at a block's start, for the sentences up to the first that starts past `until`. */
+  readSentences(into: IntList, until: number): void {
     const { bits } = this;
+    bits.position = this.sentencesAt;
     const count = bits.gamma() - 1;
     const k = riceParameter(this.range, count);
-    for (let i = 0, start = 0; i < count; i++) {
-      start += bits.rice(k);
-      this.sentenceStarts.push(start);
-      if (bits.read(1) === 1) this.blockStarts.push(start);
+    into.length = 0;
+    for (let i = 0, start = 0; i < count && start <= until; i++) {
+      const code = bits.rice(k + 1);
+      start += code >> 1;
+      into.push(start * 2 + (code & 1));
     }
   }
+
+  private readLists(): { sentences: number[]; blocks: number[] } {
+    if (this.lists) return this.lists;
+    this.readSentences(scratch, this.range);
+    this.lists = { sentences: [], blocks: [] };
+    for (let i = 0; i < scratch.length; i++) {
+      this.lists.sentences.push(scratch.values[i] >> 1);
+      if (scratch.values[i] & 1) this.lists.blocks.push(scratch.values[i] >> 1);
+    }
+    return this.lists;
+  }
 }
+
+const scratch = new IntList();

@@ -21,18 +21,12 @@ import { SECTIONS, type SectionName, type SegmentRecord } from "./format.ts";
 import { type LinkTable, readLinks } from "./links.ts";
 import { Outline } from "./outline.ts";
 import { GROUP, postingsSize, readBits, readPositions, readPostings, skipPositions } from "./postings.ts";
-import { type Chunk, readChunk } from "./stored.ts";
+import { Chunk, type Passage } from "./stored.ts";
 
 /** A term's decoded postings, in the columns of `readPostings`. */
 export interface PostingList {
   entry: Entry;
   columns: Int32Array;
-}
-
-/** Some of a page's blocks, and what stands before them. */
-export interface Passage extends Chunk {
-  /** The number in the page of the first of `blocks`. */
-  first: number;
 }
 
 const NEAR_BITS = 8 * 4096;
@@ -166,14 +160,13 @@ export class SegmentReader {
     return readLinks(await this.sections.links.read(), this.table.count);
   }
 
-  /** The page's blocks in the one chunk that holds its block number `block`. */
-  async passage(page: number, block: number): Promise<Passage> {
-    const start = this.blockStarts[page];
-    const chunk = lastAtMost(this.chunkStarts, start + block);
-    const { context, blocks } = await this.chunk(chunk);
-    const offset = start - this.chunkStarts[chunk];
-    const own = blocks.slice(Math.max(0, offset), offset + this.table.blocks[page]);
-    return { context: offset < 0 ? context : [], blocks: own, first: Math.max(0, -offset) };
+  /** Up to `count` of a page's blocks from number `block` on, as far as the one chunk that holds it goes. */
+  async passage(page: number, block: number, count: number): Promise<Passage> {
+    const start = this.blockStarts[page] + block;
+    const n = lastAtMost(this.chunkStarts, start);
+    const chunk = await this.chunk(n);
+    const from = chunk.context + start - this.chunkStarts[n];
+    return chunk.passage(from, Math.min(chunk.count, from + Math.min(count, this.table.blocks[page] - block)));
   }
 
   async blocks(page: number): Promise<Block[]> {
@@ -183,7 +176,7 @@ export class SegmentReader {
 
   /** The blocks of each of `pages`, which are sorted. Each chunk is opened once. */
   async *eachPage(pages: readonly number[]): AsyncGenerator<[number, Block[]]> {
-    let open: Chunk[] = [];
+    let open: Block[][] = [];
     const files = pages.length < MANY_PAGES ? this.files : wholeFiles(this.files, this.record.stores);
     let last = -1;
     for (const page of pages) {
@@ -191,19 +184,22 @@ export class SegmentReader {
       const count = lastAtMost(this.chunkStarts, this.blockStarts[page + 1] - 1) - first + 1;
       const kept = first === last ? open.at(-1) : undefined;
       open = await Promise.all(
-        Array.from({ length: count }, async (_, n) => (n === 0 && kept) || this.chunk(first + n, files)),
+        Array.from(
+          { length: count },
+          async (_, n) => (n === 0 && kept) || (await this.chunk(first + n, files)).blocks(),
+        ),
       );
       last = first + count - 1;
       const offset = this.blockStarts[page] - this.chunkStarts[first];
-      const blocks = count === 1 ? open[0].blocks : open.flatMap((chunk) => chunk.blocks);
+      const blocks = count === 1 ? open[0] : open.flat();
       yield [page, blocks.slice(offset, offset + this.table.blocks[page])];
     }
   }
 
   private async chunk(n: number, files = this.files): Promise<Chunk> {
     const { file, offset, bytes } = this.chunks[n];
-    const chunk = readChunk(await files.read(file, offset, bytes));
-    if (chunk.blocks.length !== this.chunkStarts[n + 1] - this.chunkStarts[n])
+    const chunk = new Chunk(await files.read(file, offset, bytes));
+    if (chunk.count - chunk.context !== this.chunkStarts[n + 1] - this.chunkStarts[n])
       throw corrupt(`a chunk of file ${file} has the wrong number of blocks`);
     return chunk;
   }

@@ -9,7 +9,7 @@
  *
  * A chunk that starts inside a page repeats the heading and the term in force there as its context.
  */
-import { ByteReader, ByteWriter } from "../codec/bytes.ts";
+import { ByteReader, ByteWriter, fromUtf8 } from "../codec/bytes.ts";
 import { compress, decompress } from "../codec/compression.ts";
 import { type Block, BlockKind, type Cell, makeBlock, SpanKind } from "../page/page.ts";
 
@@ -27,7 +27,7 @@ export interface ChunkSize {
 }
 
 /** Follows which heading and which term a block falls under. */
-export class SectionTracker {
+class SectionTracker {
   heading: Block | undefined;
   term: Block | undefined;
 
@@ -118,18 +118,106 @@ function hasReference(kind: number): boolean {
   return kind === SpanKind.link || kind === SpanKind.source;
 }
 
-export interface Chunk {
-  context: Block[];
-  blocks: Block[];
+/** Where each NUL-separated string starts, and where one more would. */
+function boundsOf(bytes: Uint8Array, count: number): Int32Array {
+  const bounds = new Int32Array(count + 1);
+  for (let n = 1; n < count; n++) {
+    bounds[n] = bytes.indexOf(0, bounds[n - 1]) + 1;
+    if (bounds[n] === 0) throw new RangeError("Too few strings");
+  }
+  bounds[count] = bytes.length + 1;
+  return bounds;
 }
 
-export function readChunk(frame: Uint8Array): Chunk {
-  const bytes = new ByteReader(decompress(frame));
-  const context = bytes.varint();
-  const texts = bytes.texts();
-  const references = bytes.texts();
-  let next = 0;
-  const blocks = texts.map((text) => {
+/** An opened chunk. A snippet needs only a few of its blocks, so their strings are decoded when they are asked for. */
+export class Chunk {
+  /** How many blocks lead as context, and how many there are with those. */
+  readonly context: number;
+  readonly count: number;
+  private readonly texts: Uint8Array;
+  private readonly references: Uint8Array;
+  private readonly referenceCount: number;
+  private readonly structure: Uint8Array;
+
+  constructor(frame: Uint8Array) {
+    const bytes = new ByteReader(decompress(frame));
+    this.context = bytes.varint();
+    this.count = bytes.count();
+    this.texts = bytes.bytes();
+    this.referenceCount = bytes.count();
+    this.references = bytes.bytes();
+    this.structure = bytes.rest();
+  }
+
+  /** The blocks after the context. */
+  blocks(): Block[] {
+    const [texts, references] = [this.texts, this.references].map((bytes) => fromUtf8(bytes).split("\0"));
+    if (texts.length !== this.count || references.length !== Math.max(1, this.referenceCount))
+      throw new RangeError("Wrong number of strings");
+    const cursor = new BlockCursor(this.structure, (n) => references[n], this.referenceCount);
+    return texts.map((text) => cursor.read(text)).slice(this.context);
+  }
+
+  /** The blocks `from` to `to`, counting the context, and the heading and term in force at the first. */
+  passage(from: number, to: number): Passage {
+    const [texts, references] = [
+      boundsOf(this.texts, Math.min(this.count, to + 1)),
+      boundsOf(this.references, this.referenceCount),
+    ];
+    const textOf = (n: number): string => fromUtf8(this.texts.subarray(texts[n], texts[n + 1] - 1));
+    const referenceOf = (n: number): string => fromUtf8(this.references.subarray(references[n], references[n + 1] - 1));
+    const skipping = new BlockCursor(this.structure, String, this.referenceCount);
+    const sections = new SectionTracker();
+    const numbers = new Map<Block | undefined, number>();
+    for (let n = 0; n <= from; n++) {
+      const block = n < from ? skipping.read("", false) : skipping.fork(String).read("", false);
+      sections.pass(block);
+      if (block === sections.heading || block === sections.term) numbers.set(block, n);
+    }
+    const section = sections.term ?? sections.heading;
+    const cursor = skipping.fork(referenceOf);
+    return {
+      blocks: Array.from({ length: to - from }, (_, n) => cursor.read(textOf(from + n))),
+      section: section && {
+        ...section,
+        text: textOf(numbers.get(section) ?? 0),
+        ids: section.ids.map((n) => referenceOf(Number(n))),
+      },
+    };
+  }
+}
+
+export interface Passage {
+  blocks: Block[];
+  /** The heading or term that the first of them falls under. */
+  section: Block | undefined;
+}
+
+/** Reads a chunk's structure, one block after another. */
+class BlockCursor {
+  private readonly structure: Uint8Array;
+  private readonly bytes: ByteReader;
+  private readonly referenceOf: (n: number) => string;
+  private readonly referenceCount: number;
+  private next = 0;
+
+  constructor(structure: Uint8Array, referenceOf: (n: number) => string, referenceCount: number) {
+    this.structure = structure;
+    this.bytes = new ByteReader(structure);
+    this.referenceOf = referenceOf;
+    this.referenceCount = referenceCount;
+  }
+
+  /** Another cursor at the same block. */
+  fork(referenceOf: (n: number) => string): BlockCursor {
+    const cursor = new BlockCursor(this.structure, referenceOf, this.referenceCount);
+    cursor.bytes.position = this.bytes.position;
+    cursor.next = this.next;
+    return cursor;
+  }
+
+  read(text: string, withSpans = true): Block {
+    const { bytes } = this;
     const flags = bytes.varint();
     const block = makeBlock((flags & 15) as BlockKind, text, flags & HAS_DEPTH ? bytes.varint() : 0);
     block.cell = ((flags >> CELL_SHIFT) & 7) as Cell;
@@ -138,16 +226,21 @@ export function readChunk(frame: Uint8Array): Chunk {
       const columns = bytes.varint();
       block.columns = columns & 1 ? -(columns >> 1) : columns >> 1;
     }
-    for (let left = flags & HAS_IDS ? bytes.varint() : 0; left > 0 && next < references.length; left--)
-      block.ids.push(references[next++]);
+    for (let left = flags & HAS_IDS ? bytes.varint() : 0; left > 0; left--)
+      block.ids.push(this.referenceOf(this.take()));
     for (let left = flags & HAS_SPANS ? bytes.count() : 0, from = 0; left > 0; left--) {
       const head = bytes.varint();
       const kind = (head & 7) as SpanKind;
       from += head >>> 3;
-      block.spans.push({ kind, from, to: from + bytes.varint(), href: hasReference(kind) ? references[next++] : "" });
+      const to = from + bytes.varint();
+      const reference = hasReference(kind) ? this.take() : -1;
+      if (withSpans) block.spans.push({ kind, from, to, href: reference < 0 ? "" : this.referenceOf(reference) });
     }
     return block;
-  });
-  if (next !== references.length) throw new RangeError("Wrong number of references");
-  return { context: blocks.splice(0, context), blocks };
+  }
+
+  private take(): number {
+    if (this.next >= this.referenceCount) throw new RangeError("Too few references");
+    return this.next++;
+  }
 }

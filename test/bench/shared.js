@@ -1,10 +1,11 @@
 // The data that the benchmarks run on: real sites, judged queries and conformance files, from the folder that --data names.
 import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import readline from "node:readline";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 
 export const DOCS_15K = ["postgres", "python", "linux", "jdk"];
 
@@ -43,6 +44,15 @@ export async function openData(folder) {
         if (urls.push(/http\S+/.exec(line)[0]) === names.length) break;
       if (urls.length < names.length) throw new Error("The sites could not be served.");
       return urls;
+    },
+    /** Serves `count` generated sites from a process of their own, and gives their front pages. */
+    async generate({ count, pages, latency = 0, words }) {
+      const script = fileURLToPath(new URL("generated.js", import.meta.url));
+      const server = spawn(process.execPath, [script, ...[count, pages, latency, words].map(String)], {
+        stdio: ["ignore", "pipe", "inherit"],
+      });
+      servers.push(server);
+      return JSON.parse((await once(readline.createInterface(server.stdout), "line"))[0]);
     },
     close() {
       for (const server of servers) server.kill();
