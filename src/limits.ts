@@ -40,7 +40,7 @@ export const LIMITS = {
   /** Distinct words of a query that are looked up. */
   queryWords: 256,
   /** Forms that one prefix stands for; the commonest are kept. */
-  prefixForms: 3000,
+  prefixForms: 1000,
   /** What one compressed frame may claim to hold. The decompressor allocates the claim before reading. */
   frameBytes: 256 * MIB,
   /** A pack's footer, which holds its manifest. */

@@ -14,8 +14,8 @@ export function loadCompression(): Promise<void> {
 }
 
 /** One Zstandard frame. */
-export function compress(bytes: Uint8Array): Uint8Array {
-  return zstd.compress(bytes, LEVEL);
+export function compress(bytes: Uint8Array, level = LEVEL): Uint8Array {
+  return zstd.compress(bytes, level);
 }
 
 export function decompress(frame: Uint8Array): Uint8Array {

@@ -50,7 +50,7 @@ export class Batches {
   ): void {
     const holder = this.holderOf(page.checksum);
     const keep = holder === undefined || compareOriginality(page.url, holder) < 0;
-    page.worm.tell((worm) => worm.settle(page.ticket, keep));
+    page.worm.verdicts.push([page.ticket, keep]);
     if (keep) this.claims.set(page.checksum, page.url);
     const unclaim = (then: () => void) => (): void => {
       if (keep && this.claims.get(page.checksum) === page.url) this.claims.delete(page.checksum);
@@ -113,7 +113,7 @@ export class Batches {
     const segments: BuiltSegment[] = [];
     const lost = new Set<WormHandle | undefined>();
     const flushWorm = async (handle: WormHandle): Promise<void> => {
-      const segment = await handle.call((worm) => worm.flush()).catch(() => void lost.add(handle));
+      const segment = await handle.flush().catch(() => void lost.add(handle));
       if (segment) segments.push(segment);
     };
     await Promise.all([...new Set(changes.flatMap(({ worm }) => worm ?? []))].map(flushWorm));

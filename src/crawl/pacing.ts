@@ -25,6 +25,7 @@ export class Pacer {
   private readonly ends: number[] = [];
   private latency = 0;
   private bestLatency = Number.POSITIVE_INFINITY;
+  private quickest = Number.POSITIVE_INFINITY;
   private penaltyMs = 0;
 
   constructor(clock: Clock) {
@@ -65,6 +66,7 @@ export class Pacer {
   done(outcome: { ms?: number; troubled: boolean; restMs?: number }): void {
     const now = this.clock.now();
     this.lastEnd = now;
+    this.quickest = Math.min(this.quickest, outcome.ms ?? this.quickest);
     if (this.ends.push(now) > PACES.polite.perSecond) this.ends.shift();
     if (outcome.ms !== undefined) {
       this.latency = this.latency === 0 ? outcome.ms : 0.7 * this.latency + 0.3 * outcome.ms;
@@ -81,9 +83,11 @@ export class Pacer {
     const { atOnce, perSecond, mostPenaltyMs } = PACES[pace];
     if (this.active >= (this.delayMs > 0 ? 1 : atOnce)) return Number.POSITIVE_INFINITY;
     const strained = pace === "polite" && this.latency > this.bestLatency * STRAIN.factor + STRAIN.ms;
-    const gap = 1000 / perSecond + Math.min(mostPenaltyMs, this.penaltyMs) + (strained ? this.latency : 0);
-    // A request may reach the host at any moment until it ends, so the rate is counted from the ends.
-    const window = pace === "polite" ? (this.ends[this.ends.length + this.active - perSecond] ?? 0) + 1001 : 0;
+    // The window below holds the rate, and this only spreads the requests, so it leaves room for late timers.
+    const gap = 900 / perSecond + Math.min(mostPenaltyMs, this.penaltyMs) + (strained ? this.latency : 0);
+    // A request may be held up on its way, but it reaches the host at least the quickest reply's time before it ends.
+    const lead = Number.isFinite(this.quickest) ? Math.min(this.quickest * 0.9, 500) : 0;
+    const window = pace === "polite" ? (this.ends[this.ends.length + this.active - perSecond] ?? 0) + 1005 - lead : 0;
     return Math.max(this.restUntil, this.lastStart + gap, this.lastEnd + this.delayMs, window);
   }
 }

@@ -1,6 +1,8 @@
 import { messageOf, WormeryError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
+import type { BuiltSegment } from "../segment/format.ts";
 import type { Failure, FetchRequest, Reply } from "./fetcher.ts";
+import type { Job, Verdict, Visit } from "./visit.ts";
 import type { Worm } from "./worm.ts";
 
 export type RemoteWorm = {
@@ -19,6 +21,8 @@ export interface WormStatus {
 /** One worm's thread. Once it has crashed or hung, every call on it fails. */
 export class WormHandle {
   url = "";
+  /** Verdicts that the worm has not been told yet. They go with its next visit or flush. */
+  readonly verdicts: Verdict[] = [];
   death: WormeryError | undefined;
   private readonly thread: ReturnType<WormSpawner>;
   private readonly pending = new Set<(error: Error) => void>();
@@ -49,9 +53,25 @@ export class WormHandle {
     });
   }
 
+  visit(job: Job): Promise<Visit> {
+    this.url = job.url;
+    return this.vital((worm) => worm.visit(job, this.verdicts.splice(0)));
+  }
+
+  flush(): Promise<BuiltSegment | undefined> {
+    return this.vital((worm) => worm.flush(this.verdicts.splice(0)));
+  }
+
+  endRun(run: number): void {
+    this.call((worm) => worm.endRun(run)).catch(() => {});
+  }
+
   /** A call whose failure would leave the worm's segment incomplete, and so ends the worm. */
-  tell(work: (worm: RemoteWorm) => Promise<void>): void {
-    this.call(work).catch((error: unknown) => this.kill(`A worm failed: ${messageOf(error)}`));
+  private vital<T>(work: (worm: RemoteWorm) => Promise<T>): Promise<T> {
+    return this.call(work).catch((error: unknown) => {
+      this.kill(`A worm failed: ${messageOf(error)}`);
+      throw error;
+    });
   }
 
   kill(reason: string): void {

@@ -137,7 +137,7 @@ export class Recorder {
 
   private page(entry: LedgerEntry, answer: Answer, page: PageReport, holder: Holder): void {
     const { site, departures } = this.parts;
-    const drop = (): void => holder.worm.tell((worm) => worm.settle(holder.ticket, false));
+    const drop = (): void => void holder.worm.verdicts.push([holder.ticket, false]);
     entry.links = page.keys.length;
     if (page.refusal?.kind === "gone") return this.depart(entry, "skipped", page.refusal.reason, answer);
     if (page.refusal)

@@ -138,7 +138,7 @@ export class Run {
       this.stop({ error });
       while (this.tasks > 0) await this.progressed.next();
     } finally {
-      for (const handle of pool.alive) handle.tell((worm) => worm.endRun(this.id));
+      for (const handle of pool.alive) handle.endRun(this.id);
     }
     if (this.failure) throw this.failure.error;
   }
@@ -314,8 +314,8 @@ export class Run {
       icon: this.site.icon === "",
       images: rules.images,
     };
-    holder.worm.url = entry.url;
-    const visit = await holder.worm.call((worm) => worm.visit(job)).catch(lostWorm);
+
+    const visit = await holder.worm.visit(job).catch(lostWorm);
     const passing = isFailure(visit) ? isPassing(visit) : isPassingStatus(visit.status);
     const restMs = restOf(visit);
     const pacer = hosts.pacer(entry.url);

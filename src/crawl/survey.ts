@@ -139,9 +139,9 @@ export class Surveyor {
     // Negative numbers keep these apart from the tickets of crawls.
     const ticket = --runs;
     const handle = this.pool.pick();
-    const visit = await handle.call((worm) => worm.visit({ ticket, run: ticket, url, role, reply }));
-    handle.tell((worm) => worm.settle(ticket, false));
-    handle.tell((worm) => worm.endRun(ticket));
+    const visit = await handle.visit({ ticket, run: ticket, url, role, reply });
+    handle.verdicts.push([ticket, false]);
+    handle.endRun(ticket);
     if (isFailure(visit)) return visit;
     return visit.finding.kind === "status"
       ? { kind: "unusable", reason: `The server answers ${describeStatus(visit.status)}.` }

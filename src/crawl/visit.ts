@@ -23,6 +23,8 @@ export interface Job {
   images?: boolean;
 }
 
+export type Verdict = [ticket: number, keep: boolean];
+
 export interface PageReport {
   kind: "page";
   title: string;

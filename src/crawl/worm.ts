@@ -22,7 +22,7 @@ import { readList } from "./lists.ts";
 import { type Refusal, refusalOf, textLengthOf } from "./refusals.ts";
 import { readDirectives } from "./robots.ts";
 import { vocabularyOf } from "./traps.ts";
-import { type Finding, type Job, type PageReport, retryAfterOf, type Visit } from "./visit.ts";
+import { type Finding, type Job, type PageReport, retryAfterOf, type Verdict, type Visit } from "./visit.ts";
 
 /** What `build` made of one document. */
 export type Built = { url: string; key: number; checksum: number; title: string } | { error: string };
@@ -53,10 +53,13 @@ export class Worm {
     return this.fetcher(request);
   }
 
-  async visit(job: Job): Promise<Visit> {
+  /** `verdicts` ride along, to save a message for each page. */
+  async visit(job: Job, verdicts: readonly Verdict[] = []): Promise<Visit> {
     const { url, etag, lastModified } = job;
-    const reply =
-      job.reply ?? (await this.fetcher({ url, etag, lastModified, wants: job.role === "image" ? "image" : "text" }));
+    const fetching =
+      job.reply ?? this.fetcher({ url, etag, lastModified, wants: job.role === "image" ? "image" : "text" });
+    this.settle(verdicts);
+    const reply = await fetching;
     if (isFailure(reply)) return reply;
     const finding = await this.examine(job, reply).catch(
       (error: unknown): Finding => ({ kind: "broken", reason: `It cannot be read: ${messageOf(error)}` }),
@@ -72,17 +75,20 @@ export class Worm {
     };
   }
 
-  /** The verdict on a page that `visit` reported. A kept page goes into the next segment. */
-  settle(ticket: number, keep: boolean): void {
-    const held = this.held.get(ticket);
-    this.held.delete(ticket);
-    if (!held || !keep) return;
-    this.builder ??= this.newBuilder(this.crawlOccurrences);
-    this.builder.add(held.page, held.checksum, Date.now());
+  /** The verdicts on pages that `visit` reported. A kept page goes into the next segment. */
+  private settle(verdicts: readonly Verdict[]): void {
+    for (const [ticket, keep] of verdicts) {
+      const held = this.held.get(ticket);
+      this.held.delete(ticket);
+      if (!held || !keep) continue;
+      this.builder ??= this.newBuilder(this.crawlOccurrences);
+      this.builder.add(held.page, held.checksum, Date.now());
+    }
   }
 
   /** The pages kept since the last call. */
-  flush(): BuiltSegment | undefined {
+  flush(verdicts: readonly Verdict[]): BuiltSegment | undefined {
+    this.settle(verdicts);
     const { builder } = this;
     this.builder = undefined;
     return builder?.finish();

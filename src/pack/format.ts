@@ -19,7 +19,7 @@ import { sealedLength } from "../storage/store.ts";
 import { FORMAT_VERSION } from "../version.ts";
 
 /** Small, so that searching a remote pack downloads little more than it reads. */
-export const PACK_BLOCK = 4096;
+export const PACK_BLOCK = 1024;
 export const HEADER_BYTES = 32;
 const TRAILER_BYTES = 16;
 const MAGIC = "WORMPACK";
@@ -29,6 +29,8 @@ const TAIL = "WORMTAIL";
 export interface RandomAccess {
   /** For messages. */
   name: string;
+  /** Every byte read is downloaded. */
+  isRemote?: true;
   size(): Promise<number>;
   /** Fewer bytes only at the end. */
   read(offset: number, length: number): Promise<Uint8Array>;

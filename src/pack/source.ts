@@ -1,25 +1,37 @@
+import { concatBytes } from "../codec/bytes.ts";
 import { corrupt } from "../errors.ts";
-import { type BlockRun, type BlockSource, SEAL_BYTES, sealedLength, splitSealed } from "../storage/store.ts";
+import { type BlockRun, type BlockSource, sealedLength, splitSealed, unseal } from "../storage/store.ts";
 import { type Extent, type Footer, PACK_BLOCK, type RandomAccess, readFooter } from "./format.ts";
 
+/** On a disk a few more bytes cost nothing, and fewer, larger blocks are quicker to cache. */
+export const LOCAL_BLOCK = 16 * PACK_BLOCK;
+
+/** Reads blocks of `blockSize`, each made of one or more of the pack's own. */
 export function readRuns(
   access: RandomAccess,
   files: ReadonlyMap<number, Extent>,
   runs: readonly BlockRun[],
+  blockSize: number,
 ): Promise<Uint8Array[][]> {
+  const factor = blockSize / PACK_BLOCK;
   const read = async ({ file, first, count }: BlockRun): Promise<Uint8Array[]> => {
     const extent = files.get(file);
-    const from = first * (PACK_BLOCK + SEAL_BYTES);
-    const to = Math.min((first + count) * (PACK_BLOCK + SEAL_BYTES), sealedLength(extent?.size ?? 0, PACK_BLOCK));
-    if (!extent || from >= to) throw corrupt(`${access.name} lacks block ${first} of file ${file}`);
-    return splitSealed(await access.read(extent.offset + from, to - from), PACK_BLOCK);
+    const from = sealedLength(first * blockSize, PACK_BLOCK);
+    const to = sealedLength(Math.min((first + count) * blockSize, extent?.size ?? 0), PACK_BLOCK);
+    if (!extent || from >= to) throw corrupt(`${access.name} lacks block ${first * factor} of file ${file}`);
+    const blocks = splitSealed(await access.read(extent.offset + from, to - from), PACK_BLOCK).map((sealed, n) =>
+      unseal(sealed, file, first * factor + n),
+    );
+    return Array.from({ length: Math.ceil(blocks.length / factor) }, (_, n) =>
+      concatBytes(blocks.slice(n * factor, (n + 1) * factor)),
+    );
   };
   return Promise.all(runs.map(read));
 }
 
 /** A pack, read where it lies, as it was when it was opened. */
 export class PackSource implements BlockSource {
-  readonly blockSize = PACK_BLOCK;
+  readonly blockSize: number;
   private readonly access: RandomAccess;
   private readonly footer: Footer;
 
@@ -35,6 +47,7 @@ export class PackSource implements BlockSource {
   private constructor(access: RandomAccess, footer: Footer) {
     this.access = access;
     this.footer = footer;
+    this.blockSize = access.isRemote ? PACK_BLOCK : LOCAL_BLOCK;
   }
 
   async readManifest(): Promise<Uint8Array> {
@@ -42,7 +55,7 @@ export class PackSource implements BlockSource {
   }
 
   readBlocks(runs: readonly BlockRun[]): Promise<Uint8Array[][]> {
-    return readRuns(this.access, this.footer.files, runs);
+    return readRuns(this.access, this.footer.files, runs, this.blockSize);
   }
 
   close(): Promise<void> {

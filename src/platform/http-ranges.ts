@@ -31,6 +31,7 @@ export function httpAccess(url: string): RandomAccess {
   let version: string | null | undefined;
   return {
     name: url,
+    isRemote: true,
     async size() {
       // Across origins a host must opt in to showing Content-Range, while Content-Length always shows.
       total ??= await request({ method: "HEAD" }, 0, async (response) =>

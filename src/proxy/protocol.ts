@@ -2,17 +2,21 @@
  * One WebSocket carries any number of requests at once.
  *
  *   request  a text frame: JSON of an id and a FetchRequest
- *   answer   a binary frame: u32 length of the head, the head as JSON, then the body
+ *   answer   a binary frame: u32 length of the head, the head as JSON, then the body as a Zstandard frame
  *   head     the id, and either status, headers and ms, or failure and message
  */
 import * as v from "valibot";
 import { fromUtf8, toUtf8 } from "../codec/bytes.ts";
+import { compress, decompress } from "../codec/compression.ts";
 import { FAILURE_CAUSES, type Failure, isFailure, type Reply } from "../crawl/fetcher.ts";
 import { LIMITS } from "../limits.ts";
 
 export const PROXY_PATH = "/proxy";
 /** A request is far smaller; the socket refuses a larger frame unread. */
 export const REQUEST_BYTES = 16 * 1024;
+
+/** A browser copies each frame through two processes, which costs more than compressing it does. */
+const QUICKEST = -1;
 
 const Line = v.pipe(v.string(), v.maxLength(LIMITS.urlLength));
 const ProxyRequest = v.object({
@@ -44,7 +48,7 @@ export function decodeRequest(frame: string): ProxyRequest | undefined {
 
 export function encodeAnswer(id: number, answer: Reply | Failure): Uint8Array {
   const head = toUtf8(JSON.stringify({ ...answer, id, body: undefined }));
-  const body = isFailure(answer) ? new Uint8Array() : answer.body;
+  const body = isFailure(answer) ? new Uint8Array() : compress(answer.body, QUICKEST);
   const frame = new Uint8Array(4 + head.length + body.length);
   new DataView(frame.buffer).setUint32(0, head.length, true);
   frame.set(head, 4);
@@ -59,5 +63,9 @@ export function decodeAnswer(frame: Uint8Array): { id: number; answer: Reply | F
   const head = end <= frame.length ? parsed(Head, fromUtf8(frame.subarray(4, end))) : undefined;
   if (!head) return undefined;
   const { id, ...answer } = head;
-  return { id, answer: "failure" in answer ? answer : { ...answer, body: frame.subarray(end) } };
+  try {
+    return { id, answer: "failure" in answer ? answer : { ...answer, body: decompress(frame.subarray(end)) } };
+  } catch {
+    return undefined;
+  }
 }

@@ -9,6 +9,7 @@ import { getRequestListener } from "@hono/node-server";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { type WebSocket, WebSocketServer } from "ws";
+import { loadCompression } from "../codec/compression.ts";
 import { hasCode, WormeryError } from "../errors.ts";
 import { parseUrl } from "../url/address.ts";
 import { type AccessRules, isLoopbackName, judgeHost, mayUseProxy } from "./access.ts";
@@ -44,6 +45,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       `A proxy on ${options.host} could be used by anyone who reaches it. Add --token SECRET.`,
     );
   const allowedOrigins = options.allowOrigin.map(originOf);
+  await loadCompression();
   const fetcher = new HttpFetcher({ guard: new Guard(options.allowPrivate), contact: options.contact });
   const server = createServer();
   server.listen(options.port, options.host === "localhost" ? "127.0.0.1" : options.host);

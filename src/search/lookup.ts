@@ -1,5 +1,5 @@
 /** Finds the terms that a typed word stands for, in every dictionary of a collection. */
-import { compareText } from "../codec/arrays.ts";
+import { compareText, IntList } from "../codec/arrays.ts";
 import { getOrMake } from "../codec/maps.ts";
 import { type Entry, POINTER } from "../segment/dictionary.ts";
 import { fold } from "../text/forms.ts";
@@ -16,6 +16,11 @@ export interface Variant extends Term {
   inLinks: { shard: LinkShard; entry: Entry }[];
 }
 
+function variantOf(key: string): Variant {
+  const { stem, form, language, part } = parseTerm(key);
+  return { stem, form, language, part, key, count: 0, inText: [], inLinks: [] };
+}
+
 interface Scan {
   variants: Map<string, Variant>;
   /** The keys that pointers lead to. */
@@ -25,28 +30,22 @@ interface Scan {
 async function scan(
   collection: Collection,
   prefixes: Iterable<string>,
-  wanted: (key: string) => boolean,
+  wanted: (key: string, count: number) => boolean,
 ): Promise<Scan> {
   const found: Scan = { variants: new Map(), pointed: new Set() };
-  const variantOf = (entry: Entry): Variant | undefined => {
+  const take = (entry: Entry): Variant | undefined => {
     if (entry.count === 0) found.pointed.add(entry.key.slice(entry.key.indexOf(POINTER) + 1));
-    if (entry.count === 0 || !wanted(entry.key)) return undefined;
-    const variant = getOrMake(found.variants, entry.key, (key) => ({
-      ...parseTerm(key),
-      key,
-      count: 0,
-      inText: [],
-      inLinks: [],
-    }));
+    if (entry.count === 0 || !wanted(entry.key, entry.count)) return undefined;
+    const variant = getOrMake(found.variants, entry.key, (key) => variantOf(key));
     variant.count += entry.count;
     return variant;
   };
   const scans: Promise<void>[] = [];
   for (const prefix of prefixes) {
     for (const shard of collection.shards)
-      scans.push(shard.dictionary.each(prefix, (entry) => variantOf(entry)?.inText.push({ shard, entry })));
+      scans.push(shard.dictionary.each(prefix, (entry) => take(entry)?.inText.push({ shard, entry })));
     for (const shard of collection.linkShards)
-      scans.push(shard.dictionary.each(prefix, (entry) => variantOf(entry)?.inLinks.push({ shard, entry })));
+      scans.push(shard.dictionary.each(prefix, (entry) => take(entry)?.inLinks.push({ shard, entry })));
   }
   await Promise.all(scans);
   return found;
@@ -81,12 +80,32 @@ export async function formsOf(collection: Collection, form: string): Promise<Var
 
 const JOINT = /[.:-]/;
 
+const SHORT_PREFIX = 2;
+
+/** A letter or two begin tens of thousands of words. This finds how common one must be to be worth a closer look. */
+async function leastCount({ shards }: Collection, prefix: string, most: number): Promise<number> {
+  const counts = new IntList();
+  await Promise.all(shards.map(({ dictionary }) => dictionary.each(prefix, ({ count }) => counts.push(count))));
+  return Math.max(
+    1,
+    counts
+      .view()
+      .sort()
+      .at(-2 * most * shards.length) ?? 1,
+  );
+}
+
 /** The `most` commonest words that start with `prefix`. */
 export async function formsStarting(collection: Collection, prefix: string, most: number): Promise<Variant[]> {
   const folded = fold(prefix);
+  const least = folded.length > SHORT_PREFIX ? 1 : await leastCount(collection, folded, most);
   // A word may be filed under a stem that is shorter than what has been typed of it.
   const shorter = Array.from({ length: folded.length - 1 }, (_, n) => `${folded.slice(0, n + 1)}\0`);
-  const { variants, pointed } = await scan(collection, [folded, ...shorter], (key) => !JOINT.test(key));
+  const { variants, pointed } = await scan(
+    collection,
+    [folded, ...shorter],
+    (key, count) => count >= least && !JOINT.test(key),
+  );
   const elsewhere = new Set([...pointed].filter((key) => !variants.has(key) && !JOINT.test(key)));
   const stems = new Set(Array.from(elsewhere, (key) => key.slice(0, key.indexOf("\0") + 1)));
   const more = await scan(collection, stems, (key) => elsewhere.has(key));

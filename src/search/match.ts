@@ -1,5 +1,5 @@
 /** Which pages satisfy a query's condition. */
-import { lastAtMost } from "../codec/arrays.ts";
+import { IntList } from "../codec/arrays.ts";
 import type { Collection } from "./collection.ts";
 import { matchFilter, type PageSet } from "./filters.ts";
 import type { Condition, Plan, Word } from "./plan.ts";
@@ -87,8 +87,8 @@ export function listOf(pages: Uint8Array): number[] {
   return list;
 }
 
-/** Positions are read for this many pages at a time, which bounds their memory. */
-const BATCH = 2000;
+/** Positions are read for this many pages at a time, so that they are short-lived garbage. */
+const BATCH = 200;
 
 class Matcher {
   private readonly collection: Collection;
@@ -156,10 +156,11 @@ class Matcher {
     if (condition.kind !== "near") return combine(items, pages, mergeSorted);
     const { distance } = condition;
     if (distance > 0) return combine(items, pages, (before, after) => beside(before, after, -distance, distance));
+    const sentences = new IntList();
     const outlines = await Promise.all(pages.map((page) => this.collection.outline(page)));
     return combine(items, pages, (before, after, n) => {
-      const sentences = new Set(before.map((position) => lastAtMost(outlines[n].sentences, position)));
-      return after.filter((position) => sentences.has(lastAtMost(outlines[n].sentences, position)));
+      outlines[n].readSentences(sentences, after.at(-1) ?? 0);
+      return sharingSentence(before, after, sentences);
     });
   }
 }
@@ -176,9 +177,22 @@ function combine(
 
 /** Those of `after` that lie from `least` to `most` positions past one of `before`. */
 function beside(before: readonly number[], after: readonly number[], least: number, most: number): number[] {
-  let next = 0;
-  return after.filter((position) => {
-    while (next < before.length && before[next] < position - most) next++;
-    return next < before.length && before[next] <= position - least;
-  });
+  const found: number[] = [];
+  for (let i = 0, next = 0; i < after.length; i++) {
+    while (next < before.length && before[next] < after[i] - most) next++;
+    if (next < before.length && before[next] <= after[i] - least) found.push(after[i]);
+  }
+  return found;
+}
+
+/** Those of `after` in a sentence that has one of `before`. `sentences` is as `Outline.readSentences` gives it. */
+function sharingSentence(before: readonly number[], after: readonly number[], { values, length }: IntList): number[] {
+  const found: number[] = [];
+  for (let i = 0, next = 0, sentence = 0; i < after.length; i++) {
+    while (sentence + 1 < length && values[sentence + 1] >> 1 <= after[i]) sentence++;
+    while (next < before.length && before[next] < values[sentence] >> 1) next++;
+    if (next < before.length && (sentence + 1 === length || before[next] < values[sentence + 1] >> 1))
+      found.push(after[i]);
+  }
+  return found;
 }

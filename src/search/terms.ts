@@ -191,7 +191,7 @@ export function has(term: QueryTerm, page: number): boolean {
 
 /** Where lists occur on each of `pages`, which are sorted. Each page's positions are sorted too. */
 export async function positionsOf(lists: readonly Lists[], pages: readonly number[]): Promise<number[][]> {
-  const found: number[][] = pages.map(() => NOWHERE);
+  const found: number[][][] = pages.map(() => []);
   const ranges = new Map<Shard, { first: number; local: number[] }>();
   const rangeOf = ({ base, reader }: Shard): { first: number; local: number[] } => {
     const local = pages.filter((page) => page >= base && page < base + reader.table.count).map((page) => page - base);
@@ -202,17 +202,18 @@ export async function positionsOf(lists: readonly Lists[], pages: readonly numbe
       const { first, local } = getOrMake(ranges, shard, rangeOf);
       if (local.length === 0) return;
       for (const [n, positions] of (await shard.reader.positions(list, local)).entries()) {
-        if (!positions) continue;
-        const earlier = found[first + n];
-        found[first + n] = mergeSorted(earlier, positions);
+        if (positions) found[first + n].push(positions);
       }
     }),
   );
   await Promise.all(reads);
-  return found;
+  return found.map(mergeAll);
 }
 
-const NOWHERE: number[] = [];
+function mergeAll(lists: number[][]): number[] {
+  if (lists.length < 2) return lists[0] ?? [];
+  return mergeSorted(mergeAll(lists.slice(0, lists.length >> 1)), mergeAll(lists.slice(lists.length >> 1)));
+}
 
 export function mergeSorted(a: number[], b: number[]): number[] {
   if (a.length === 0 || b.length === 0) return a.length === 0 ? b : a;

@@ -94,7 +94,8 @@ function textBytesOf(blocks: readonly Block[]): number {
   let bytes = -1;
   for (const block of blocks) {
     if (!isIndexed(block)) continue;
-    bytes += 1 + (/[^\0-\x7f]/.test(block.text) ? encoder.encodeInto(block.text, scratch).written : block.text.length);
+    bytes +=
+      1 + (/[\u0080-\uffff]/.test(block.text) ? encoder.encodeInto(block.text, scratch).written : block.text.length);
   }
   return bytes;
 }

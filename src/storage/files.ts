@@ -1,6 +1,6 @@
 import { concatBytes } from "../codec/bytes.ts";
 import { corrupt } from "../errors.ts";
-import { type BlockRun, type BlockSource, unseal } from "./store.ts";
+import type { BlockRun, BlockSource } from "./store.ts";
 
 /** Reads byte ranges of files. The bytes are shared, and must not be changed. */
 export interface Files {
@@ -57,6 +57,8 @@ export class CachedFiles implements Files {
     const last = Math.floor((offset + length - 1) / blockSize);
     if (!(first >= 0 && first <= last && last < BLOCKS_PER_FILE))
       throw corrupt(`a range of file ${file} is impossible`);
+    const only = first === last && this.cached(file, first);
+    if (only) return rangeOf(only, file, offset - first * blockSize, length);
     const found: (Uint8Array | Batch)[] = [];
     for (let block = first; block <= last; block++) found.push(this.cached(file, block) ?? this.request(file, block));
 
@@ -114,10 +116,9 @@ export class CachedFiles implements Files {
     this.batch = undefined;
     const loaded = new Map<number, Uint8Array>();
     try {
-      for (const [i, sealed] of (await this.source.readBlocks(runs)).entries()) {
+      for (const [i, blocks] of (await this.source.readBlocks(runs)).entries()) {
         const { file, first } = runs[i];
-        for (const [n, block] of sealed.entries()) {
-          const bytes = unseal(block, `block ${first + n} of file ${file}`);
+        for (const [n, bytes] of blocks.entries()) {
           loaded.set(file * BLOCKS_PER_FILE + first + n, bytes);
           this.keep(file * BLOCKS_PER_FILE + first + n, bytes);
         }
@@ -133,6 +134,7 @@ export class CachedFiles implements Files {
     if (this.capacity === 0) return;
     this.blocks.set(key, bytes);
     this.size += bytes.length;
+    if (this.size <= this.capacity) return;
     for (const oldest of this.blocks.keys()) {
       if (this.size <= this.capacity) break;
       this.evict(oldest);

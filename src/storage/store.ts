@@ -16,7 +16,7 @@ export interface BlockSource {
   readonly blockSize: number;
   /** The last committed manifest; undefined for an empty store. */
   readManifest(): Promise<Uint8Array | undefined>;
-  /** The sealed blocks of each run, in one round trip where the platform allows. */
+  /** The blocks of each run, verified, in one round trip where the platform allows. */
   readBlocks(runs: readonly BlockRun[]): Promise<Uint8Array[][]>;
   close(): Promise<void>;
 }
@@ -37,7 +37,7 @@ export interface BlockStore extends BlockSource {
   commit(commit: Commit): Promise<void>;
 }
 
-export const SEAL_BYTES = 4;
+const SEAL_BYTES = 4;
 
 export function sealedLength(size: number, blockSize: number): number {
   return size + Math.ceil(size / blockSize) * SEAL_BYTES;
@@ -62,10 +62,12 @@ export function splitSealed(sealed: Uint8Array, blockSize: number): Uint8Array[]
   return Array.from({ length: Math.ceil(sealed.length / step) }, (_, i) => sealed.subarray(i * step, (i + 1) * step));
 }
 
-export function unseal(sealed: Uint8Array, name: string): Uint8Array {
+/** Without a `file`, the block is the manifest. */
+export function unseal(sealed: Uint8Array, file?: number, number?: number): Uint8Array {
   const end = sealed.length - SEAL_BYTES;
   const block = sealed.subarray(0, Math.max(0, end));
   const view = new DataView(sealed.buffer, sealed.byteOffset, sealed.length);
-  if (end < 0 || view.getUint32(end, true) !== checksum(block)) throw corrupt(`${name} fails its checksum`);
+  if (end < 0 || view.getUint32(end, true) !== checksum(block))
+    throw corrupt(`${file === undefined ? "the manifest" : `block ${number} of file ${file}`} fails its checksum`);
   return block;
 }

@@ -71,7 +71,8 @@ test.each([
   const wrapWorm = (worm, onCrash) => {
     const visit = worm.visit.bind(worm);
     return Object.assign(worm, {
-      visit: (job) => (job.url.endsWith("/p20") && visits++ === 0 ? new Promise(() => fail(onCrash)) : visit(job)),
+      visit: (job, verdicts) =>
+        job.url.endsWith("/p20") && visits++ === 0 ? new Promise(() => fail(onCrash)) : visit(job, verdicts),
     });
   };
   const [site, engine] = [await startSite(manyPages(60)), openEngine({ wrapWorm, patienceMs: 1000 })];
@@ -83,7 +84,8 @@ test("a page that kills every worm fails alone, with its reason", async () => {
   const wrapWorm = (worm, onCrash) => {
     const visit = worm.visit.bind(worm);
     return Object.assign(worm, {
-      visit: (job) => (job.url.endsWith("/p7") ? new Promise(() => onCrash(new Error("out of memory"))) : visit(job)),
+      visit: (job, verdicts) =>
+        job.url.endsWith("/p7") ? new Promise(() => onCrash(new Error("out of memory"))) : visit(job, verdicts),
     });
   };
   const [site, engine] = [await startSite(manyPages(40)), openEngine({ wrapWorm })];
@@ -131,7 +133,7 @@ async function damagedAt(place) {
   const pack = await engine.exportPack();
   const [{ manifest, extents }, bytes] = [await unpack(pack), await bytesOf(pack)];
   const [record, offset] = place(manifest);
-  bytes[extents.get(record.file).offset + sealedLength(offset, 4096)] ^= 1;
+  bytes[extents.get(record.file).offset + sealedLength(offset, 1024)] ^= 1;
   const file = scratch("damaged.wormpack");
   fs.writeFileSync(file, bytes);
   return { site, expected: await engine.search(word(30)), damaged: openEngine({ file }) };

@@ -4,12 +4,15 @@ import { brotliCompressSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
+import { loadCompression } from "../../src/codec/compression.ts";
 import { judgeHost, mayUseProxy } from "../../src/proxy/access.ts";
 import { Guard } from "../../src/proxy/guard.ts";
 import { HttpFetcher } from "../../src/proxy/http-fetcher.ts";
 import { decodeAnswer, decodeRequest, encodeAnswer } from "../../src/proxy/protocol.ts";
 import { startServer } from "../../src/proxy/server.ts";
 import { startSite } from "../support/site.ts";
+
+await loadCompression();
 
 describe("the address guard, which here makes no request", () => {
   const never = () => Promise.reject(new Error("A literal address needs no resolver."));
@@ -181,7 +184,7 @@ describe("the server", () => {
     ]) {
       ask({ method, headers: { cookie: "a=1" } });
       const { id, answer } = decodeAnswer((await once(socket, "message"))[0]);
-      expect([id, answer.status, String(answer.body)]).toEqual([7, 200, body]);
+      expect([id, answer.status, Buffer.from(answer.body).toString()]).toEqual([7, 200, body]);
     }
     ask({ method: "POST" });
     expect((await once(socket, "close"))[0]).toBe(1008);

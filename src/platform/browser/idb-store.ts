@@ -27,7 +27,7 @@ export class IdbStore implements BlockStore {
 
   async readManifest(): Promise<Uint8Array | undefined> {
     const sealed = await (await this.database()).get("state", "manifest");
-    return sealed instanceof Uint8Array ? unseal(sealed, "the manifest") : undefined;
+    return sealed instanceof Uint8Array ? unseal(sealed) : undefined;
   }
 
   async readBlocks(runs: readonly BlockRun[]): Promise<Uint8Array[][]> {
@@ -43,13 +43,13 @@ export class IdbStore implements BlockStore {
       requests[requests.length - 1].onsuccess = resolve;
       transaction.onabort = () => reject(transaction.error);
     });
-    return runs.map(({ file, count }, n) => {
+    return runs.map(({ file, first, count }, n) => {
       const found = [requests[n].result as ArrayBuffer | ArrayBuffer[] | undefined]
         .flat()
         .filter((block) => block !== undefined);
       if (found.length < count)
         throw new WormeryError("missing", `The index is damaged: a block of file ${file} is missing.`);
-      return found.map((block) => new Uint8Array(block));
+      return found.map((block, i) => unseal(new Uint8Array(block), file, first + i));
     });
   }
 

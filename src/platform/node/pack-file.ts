@@ -3,7 +3,7 @@ import { type FileHandle, open, realpath, stat } from "node:fs/promises";
 import { emptyManifest, encodeManifest } from "../../catalog/manifest.ts";
 import { hasCode, WormeryError } from "../../errors.ts";
 import { type Extent, encodeFooter, encodeHeader, type Footer, PACK_BLOCK, readFooter } from "../../pack/format.ts";
-import { readRuns } from "../../pack/source.ts";
+import { LOCAL_BLOCK, readRuns } from "../../pack/source.ts";
 import { PackStream } from "../../pack/stream.ts";
 import { CachedFiles } from "../../storage/files.ts";
 import { type BlockRun, type BlockStore, type Commit, seal, sealedLength } from "../../storage/store.ts";
@@ -22,7 +22,7 @@ interface Opened {
 }
 
 export class PackFile implements BlockStore {
-  readonly blockSize = PACK_BLOCK;
+  readonly blockSize = LOCAL_BLOCK;
   private path: string;
   private opened: Opened | undefined;
   /** Set while this store holds the lock: the handle for writing, once there is a file, and where to append. */
@@ -44,7 +44,7 @@ export class PackFile implements BlockStore {
   readBlocks(runs: readonly BlockRun[]): Promise<Uint8Array[][]> {
     const { opened } = this;
     if (!opened || runs.some(({ file }) => !opened.files.has(file))) return Promise.reject(missing(this.path));
-    const read = readRuns(fileAccess(opened.handle, this.path), opened.files, runs);
+    const read = readRuns(fileAccess(opened.handle, this.path), opened.files, runs, LOCAL_BLOCK);
     const settled = read.catch(() => {}).finally(() => this.reading.delete(settled));
     this.reading.add(settled);
     return read;
