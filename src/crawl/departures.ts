@@ -11,6 +11,7 @@ import { LIMITS } from "../limits.ts";
 const WITNESSES = 3;
 /** This many pages that all became the same thing did not do so one by one. */
 const CROWD = 3;
+const LENGTH_SLACK = 40;
 
 export interface Departure {
   entry: LedgerEntry;
@@ -23,6 +24,7 @@ export interface Suspect {
   entry: LedgerEntry;
   title: string;
   checksum: number;
+  length: number;
   accept(): void;
   reject(): void;
 }
@@ -56,8 +58,12 @@ export class Departures {
   judgeSuspects(): number {
     let blocked = 0;
     for (const group of groupBy(this.suspects.splice(0), (suspect) => suspect.title).values()) {
+      // A stand-in is the same page each time, but for a reference number. A site that renames its pages is not.
+      const [first] = group;
+      const wereDistinct = group.some(({ entry }) => entry.title !== first.entry.title);
       const alike = group.filter(
-        ({ entry, title, checksum }) => entry.title !== title || checksum === group[0].checksum,
+        ({ checksum, length }) =>
+          checksum === first.checksum || (wereDistinct && Math.abs(length - first.length) <= LENGTH_SLACK),
       );
       const isWall = alike.length >= CROWD || (alike.length > 1 && this.alive === 0);
       for (const suspect of group) {

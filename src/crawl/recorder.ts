@@ -169,6 +169,7 @@ export class Recorder {
       entry,
       title: page.title,
       checksum: page.checksum,
+      length: page.textLength,
       accept: () => this.hold(entry, answer, page, holder),
       reject,
     });

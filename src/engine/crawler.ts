@@ -51,7 +51,8 @@ export class Crawler {
 
   /** One order for each host among the seeds. Throws, having stored nothing, if none of them can be reached. */
   async plan(sites: readonly Site[], { seeds, refresh, ...changes }: CrawlOptions): Promise<Order[]> {
-    const rules = defined(changes);
+    // Other rules stay with a site until they are changed. These two speak for one call, so that no pack can set them.
+    const rules = { pace: DEFAULT_RULES.pace, maxPages: DEFAULT_RULES.maxPages, ...defined(changes) };
     const bySeed = new Map(
       sites
         .filter((site) => site.kind === "crawled")

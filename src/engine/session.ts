@@ -54,13 +54,17 @@ export class Sessions {
     }
   }
 
-  /** The catalog as it stands, without the lock. It must not be changed. */
-  async view(): Promise<Catalog> {
+  /** Reads the catalog as it stands, without the lock. `read` must not change it. */
+  report<T>(read: (catalog: Catalog) => T | Promise<T>): Promise<T> {
+    return decoding("the catalog", async () => read(await this.view()));
+  }
+
+  private async view(): Promise<Catalog> {
     if (this.opening && this.library && !this.library.writer.failure) return this.library.catalog;
     return retryingMissing(async () => {
       const manifest = await loadManifest(this.store);
       if (!this.viewed || !isSame(this.viewed.manifest, manifest)) {
-        this.viewed = await decoding("the catalog", () => Catalog.open(new CachedFiles(this.store, 0), manifest));
+        this.viewed = await Catalog.open(new CachedFiles(this.store, 0), manifest);
       }
       return this.viewed;
     });

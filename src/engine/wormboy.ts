@@ -266,16 +266,16 @@ export class Wormboy {
 
   /** Every URL met, with its outcome and the reason. */
   pages(query: PagesQuery = {}): Promise<{ pages: PageOutcome[]; total: number }> {
-    return this.task(async () => listPages(await this.sessions.view(), query));
+    return this.task(() => this.sessions.report((catalog) => listPages(catalog, query)));
   }
 
   outsideSites(site: string): Promise<OutsideSite[]> {
-    return this.task(async () => listOutsideSites(await this.sessions.view(), site));
+    return this.task(() => this.sessions.report((catalog) => listOutsideSites(catalog, site)));
   }
 
   /** Pages that are new or changed since a moment, in milliseconds since 1970. */
   changes(since: number): Promise<PageChange[]> {
-    return this.task(async () => listChanges(await this.sessions.view(), since));
+    return this.task(() => this.sessions.report((catalog) => listChanges(catalog, since)));
   }
 
   /** Walks everything that is stored, and gives a message for each damaged part. */

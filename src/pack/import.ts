@@ -9,6 +9,7 @@ import type { SegmentRecord } from "../segment/format.ts";
 import { CachedFiles } from "../storage/files.ts";
 import { type FileRef, readFile } from "../storage/sections.ts";
 import type { BlockSource } from "../storage/store.ts";
+import { hostOf } from "../url/address.ts";
 import type { Transfer } from "./export.ts";
 
 /** What a pack holds, for a user to see before importing it. */
@@ -86,7 +87,12 @@ export async function importPack(library: Library, source: BlockSource, { onProg
 
 /** A pack adds and updates pages. It never takes one away. */
 function isNews(catalog: Catalog, site: Site, entry: LedgerEntry): boolean {
-  const ours = catalog.site(site.id) && catalog.ledger(site.id).get(entry.key);
+  const roots = catalog.site(site.id)?.rules.roots;
+  if (!roots) return true;
+  // Lists and images are fetched wherever they lie, so a pack must not slip a foreign one into a site that refreshes by itself.
+  const isUnscoped = entry.status === "list" || entry.status === "image";
+  if (isUnscoped && !roots.some((root) => hostOf(root) === hostOf(entry.url))) return false;
+  const ours = catalog.ledger(site.id).get(entry.key);
   if (!ours) return true;
   if (ours.checksum === 0) return entry.visitedAt > ours.visitedAt;
   return entry.checksum !== 0 && entry.visitedAt > ours.visitedAt;

@@ -97,7 +97,7 @@ test("a full quota pauses the crawl with a message, keeps what was committed, an
   await page.goto(server.url);
   await offlineReady(page);
   await call(page, "crawl", { seeds: [site.url()], pace: "full", maxPages: 20 });
-  await expect(call(page, "crawl", { seeds: [site.url()], maxPages: 1000 })).rejects.toThrow(/storage is full/);
+  await expect(call(page, "crawl", { seeds: [site.url()], pace: "full" })).rejects.toThrow(/storage is full/);
   await page.getByRole("link", { name: "Hub" }).click();
   await see(page, /storage is full/);
   expect([(await call(page, "search", "marker3")).total, await call(page, "check")]).toEqual([1, []]);

@@ -29,7 +29,7 @@ export function scratch(name = "") {
 const openPack = async (location) =>
   PackSource.open(location.startsWith("http") ? httpAccess(location) : blobAccess(await fs.openAsBlob(location)));
 
-/** Unless `checked` is false, the whole index is walked by the checker when the test ends. */
+/** Every name resolves to loopback. Unless `checked` is false, the whole index is walked by the checker when the test ends. */
 export function openEngine({
   file = scratch("index.wormpack"),
   wrapStore = (store) => store,
@@ -39,7 +39,7 @@ export function openEngine({
   checked = true,
 } = {}) {
   const store = wrapStore(new PackFile(file));
-  const fetcher = new HttpFetcher({ guard: new Guard(["127.0.0.1"]) });
+  const fetcher = new HttpFetcher({ guard: new Guard(["127.0.0.1"], async () => ["127.0.0.1"]) });
   const spawn = (onCrash) => {
     const worm = new Worm(
       (request) => fetcher.fetch(request),

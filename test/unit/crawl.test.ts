@@ -238,6 +238,30 @@ describe("finding pages", () => {
     expect(site.pages()).toEqual(["/faq"]);
   });
 
+  test("the scope follows a seed to www, and a domain takes in its subdomains and no other", async () => {
+    const site = await startSite({});
+    const at = (name, path = "/") => site.url(path).replace("127.0.0.1", name);
+    site.routes["/robots.txt"] = "";
+    site.routes["*"] = ({ headers: { host }, url }) => {
+      if (host.startsWith("site.test")) return redirect(at("www.site.test", url));
+      return url.includes(".")
+        ? undefined
+        : html(host + url, links(at("www.site.test", "/a"), at("docs.site.test"), at("other.test")));
+    };
+    for (const [scope, expected] of [
+      ["host", []],
+      ["domain", [at("docs.site.test")]],
+    ]) {
+      const engine = openEngine();
+      await engine.crawlSite(at("site.test"), { scope });
+      expect((await engine.pages({ outcome: "indexed" })).pages.map(({ url }) => url)).toEqual([
+        ...expected,
+        at("www.site.test"),
+        at("www.site.test", "/a"),
+      ]);
+    }
+  });
+
   test("a URL is requested as written, and shown without its session", async () => {
     const { site, engine } = await crawl({
       "/": html("Home", links("/a?sessionid=1", "/a?sessionid=2")),

@@ -220,7 +220,7 @@ test("a pack whose checksums are valid and whose content lies gives a result or 
   const attempt = (work) =>
     work.then(
       () => (outcomes.result++, true),
-      (error) => (expect(error).toBeInstanceOf(WormeryError), outcomes.error++, false),
+      (error) => (expect(error, error.stack).toBeInstanceOf(WormeryError), outcomes.error++, false),
     );
   for (let seed = 0; seed < Number(process.env.FUZZ_RUNS ?? 250); seed++) {
     const parts = await unpack(honest);

@@ -97,6 +97,16 @@ test.each([
   expect(await engine.full("marker*")).toHaveLength(5);
 });
 
+test("a site that changes the one title of all its short pages is not taken for a stand-in", async () => {
+  const pages = (title) =>
+    Object.fromEntries(
+      ["/", "/a", "/b", "/c"].map((path, n) => [path, `<title>${title}</title><p>text${n} ${links("/a", "/b", "/c")}`]),
+    );
+  const { site, engine } = await crawled(pages("Old"));
+  site.routes = pages("New");
+  expect(await engine.refresh()).toMatchObject({ changed: 4, notices: [] });
+});
+
 test("a host that has gone away removes nothing, and resuming finds it again", async () => {
   const { site, engine } = await crawled(manyPages(5));
   site.close();
