@@ -8,7 +8,7 @@
  * Terms are filed under their stems, so a form that is spelt unlike its stem (went, málaga) cannot be found
  * by its own letters. It gets a second, empty entry, a pointer: its folded form, U+0001, and its key.
  */
-import { lastAtMost, startsOf } from "../codec/arrays.ts";
+import { IntList, lastAtMost, startsOf } from "../codec/arrays.ts";
 import { BitReader, BitWriter } from "../codec/bits.ts";
 import { ByteReader, ByteWriter, fromUtf8, toUtf8 } from "../codec/bytes.ts";
 import { compress, decompress } from "../codec/compression.ts";
@@ -32,14 +32,17 @@ export interface Entry {
 
 export class DictionaryWriter {
   private readonly tags = new Map<number, string>();
-  private readonly entries: Entry[] = [];
+  private readonly keys: string[] = [];
+  /** For each key, its count and the ends of its two lists. A merge adds millions, so they are not objects. */
+  private readonly numbers = new IntList();
   private readonly pointers: string[] = [];
 
   /** Keys come in order, each with the ends of its lists. */
   add(key: string, count: number, postingsTo: number, positionsTo: number): void {
-    const last = this.entries.at(-1);
-    const postingsFrom = last?.postingsTo ?? 0;
-    this.entries.push({ key, count, postingsFrom, postingsTo, positionsFrom: last?.positionsTo ?? 0, positionsTo });
+    this.keys.push(key);
+    this.numbers.push(count);
+    this.numbers.push(postingsTo);
+    this.numbers.push(positionsTo);
     const tag = tagOf(key);
     if (!this.tags.has(tag)) this.tags.set(tag, parseTerm(key).language);
     if (!/[=\u0080-\uffff]/.test(key)) return;
@@ -54,12 +57,10 @@ export class DictionaryWriter {
   }
 
   finish(): { dictionaryIndex: Uint8Array; dictionary: Uint8Array } {
-    const entries = this.withPointers();
     const blocks = new ByteWriter();
     const firstKeys: string[] = [];
     const sizes: number[] = [];
-    for (let from = 0; from < entries.length; from += BLOCK_ENTRIES) {
-      const block = entries.slice(from, from + BLOCK_ENTRIES);
+    for (const block of this.blocks()) {
       const bytes = encodeBlock(block);
       blocks.raw(bytes);
       firstKeys.push(block[0].key);
@@ -76,19 +77,35 @@ export class DictionaryWriter {
     return { dictionaryIndex: compress(index.finish()), dictionary: blocks.finish() };
   }
 
-  private withPointers(): Entry[] {
+  /** The entries and the pointers between them, a block at a time. */
+  private *blocks(): Generator<Entry[]> {
+    const { keys } = this;
+    const { values } = this.numbers;
     const pointers = this.pointers.toSorted();
-    const all: Entry[] = [];
-    let next = 0;
-    const addPointer = (): void => {
-      all.push({ key: pointers[next++], count: 0, postingsFrom: 0, postingsTo: 0, positionsFrom: 0, positionsTo: 0 });
-    };
-    for (const entry of this.entries) {
-      while (next < pointers.length && pointers[next] < entry.key) addPointer();
-      all.push(entry);
+    let [nextKey, nextPointer, postingsTo, positionsTo] = [0, 0, 0, 0];
+    for (let left = keys.length + pointers.length; left > 0; left -= BLOCK_ENTRIES) {
+      const block: Entry[] = [];
+      while (block.length < Math.min(left, BLOCK_ENTRIES)) {
+        const entry = {
+          key: "",
+          count: 0,
+          postingsFrom: postingsTo,
+          postingsTo,
+          positionsFrom: positionsTo,
+          positionsTo,
+        };
+        if (nextKey === keys.length || (nextPointer < pointers.length && pointers[nextPointer] < keys[nextKey]))
+          entry.key = pointers[nextPointer++];
+        else {
+          entry.count = values[nextKey * 3];
+          entry.postingsTo = postingsTo = values[nextKey * 3 + 1];
+          entry.positionsTo = positionsTo = values[nextKey * 3 + 2];
+          entry.key = keys[nextKey++];
+        }
+        block.push(entry);
+      }
+      yield block;
     }
-    while (next < pointers.length) addPointer();
-    return all;
   }
 }
 
@@ -172,13 +189,22 @@ export class Dictionary {
     this.positionsStarts = column(2);
   }
 
-  /** The entries whose keys start with `prefix`, in order. */
-  async scan(prefix: string): Promise<Entry[]> {
-    const entries: Entry[] = [];
-    await this.each(prefix, (entry) => entries.push(entry));
-    return entries;
+  /** Every entry but the pointers, in order. Only one block of them is decoded at a time. */
+  async terms(): Promise<Iterator<Entry, undefined>> {
+    return this.termsIn(await this.section.read());
   }
 
+  private *termsIn(bytes: Uint8Array): Generator<Entry, undefined> {
+    const { byteStarts } = this;
+    for (let block = 0; block < this.firstKeys.length; block++) {
+      const entries: Entry[] = [];
+      const frame = bytes.subarray(byteStarts[block], byteStarts[block + 1]);
+      this.walk(openBlock(block, frame), "", (entry) => entry.count > 0 && entries.push(entry));
+      yield* entries;
+    }
+  }
+
+  /** Visits the entries whose keys start with `prefix`, in order. */
   async each(prefix: string, visit: (entry: Entry) => void): Promise<void> {
     const limit = `${prefix}\uffff`;
     const first = Math.max(0, lastAtMost(this.firstKeys, prefix));

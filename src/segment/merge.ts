@@ -1,4 +1,4 @@
-import { compareText, IntList } from "../codec/arrays.ts";
+import { IntList } from "../codec/arrays.ts";
 import { BIT_PADDING, BitReader } from "../codec/bits.ts";
 import { ByteWriter } from "../codec/bytes.ts";
 import type { Files } from "../storage/files.ts";
@@ -16,13 +16,15 @@ interface Input {
   live: number[];
   /** Each page's number in the merged segment, or -1. */
   renumbered: Int32Array;
-  entries: Entry[];
+  terms: Iterator<Entry, undefined>;
   postings: BitReader;
   positions: BitReader;
   columns: IntList;
-  /** The next of `entries` to merge. */
-  next: number;
+  /** The next term to merge. */
+  head: Entry | undefined;
 }
+
+type Holder = Input & { head: Entry };
 
 /** Lets other work on the thread run. */
 export type Pause = () => Promise<void>;
@@ -65,21 +67,20 @@ async function openInput(files: Files, record: SegmentRecord, firstNumber: numbe
   const live = liveNumbers(record);
   const renumbered = new Int32Array(record.pages).fill(-1);
   for (const [n, page] of live.entries()) renumbered[page] = firstNumber + n;
-  const [all, postings, positions] = await Promise.all([
-    reader.dictionary().then((dictionary) => dictionary.scan("")),
+  const [terms, postings, positions] = await Promise.all([
+    reader.dictionary().then((dictionary) => dictionary.terms()),
     reader.sections.postings.read(),
     reader.sections.positions.read(),
   ]);
-  const entries = all.filter((entry) => entry.count > 0);
   return {
     reader,
     live,
     renumbered,
-    entries,
+    terms,
     postings: new BitReader(postings),
     positions: new BitReader(positions),
     columns: new IntList(),
-    next: 0,
+    head: terms.next().value,
   };
 }
 
@@ -112,27 +113,36 @@ async function mergeTerms(
 ): Promise<Pick<SegmentParts, "dictionary" | "writer">> {
   const dictionary = new DictionaryWriter();
   const writer = new PostingsWriter(pages);
-  // The sort finds the inputs' runs and only merges them.
-  const keys = inputs.flatMap((input) => input.entries.map((entry) => entry.key)).sort(compareText);
-  const holders: Input[] = [];
-  for (const [n, key] of keys.entries()) {
+  for (let n = 0, holders = leaders(inputs); holders.length > 0; n++, holders = leaders(inputs)) {
     if (n % TERMS_BETWEEN_PAUSES === 0) await pause();
-    if (key === keys[n - 1]) continue;
-    holders.length = 0;
-    for (const input of inputs)
-      if (input.next < input.entries.length && input.entries[input.next].key === key) holders.push(input);
     const count = mergeTerm(holders, writer);
-    if (count > 0) dictionary.add(key, count, writer.postings.position, writer.positions.position);
+    if (count > 0) dictionary.add(holders[0].head.key, count, writer.postings.position, writer.positions.position);
+    for (const input of holders as Input[]) input.head = input.terms.next().value;
   }
   return { dictionary, writer };
 }
 
+function hasTerm(input: Input): input is Holder {
+  return input.head !== undefined;
+}
+
+/** The inputs whose next term is the lowest. */
+function leaders(inputs: readonly Input[]): Holder[] {
+  let holders: Holder[] = [];
+  for (const input of inputs) {
+    if (!hasTerm(input)) continue;
+    if (holders.length === 0 || input.head.key < holders[0].head.key) holders = [input];
+    else if (input.head.key === holders[0].head.key) holders.push(input);
+  }
+  return holders;
+}
+
 /** Writes the next term of each holder as one list, and returns its length. */
-function mergeTerm(holders: readonly Input[], writer: PostingsWriter): number {
+function mergeTerm(holders: readonly Holder[], writer: PostingsWriter): number {
   let total = 0;
   let anyZones = 0;
-  for (const { entries, next, postings, columns, renumbered } of holders) {
-    const { count, postingsFrom } = entries[next];
+  for (const { head, postings, columns, renumbered } of holders) {
+    const { count, postingsFrom } = head;
     columns.reserve(postingsSize(count));
     postings.position = postingsFrom;
     readPostings(postings, count, renumbered.length, columns.values);
@@ -145,7 +155,7 @@ function mergeTerm(holders: readonly Input[], writer: PostingsWriter): number {
   if (total > 0) writer.begin(total, anyZones !== 0);
   for (const input of holders) {
     const { positions, renumbered } = input;
-    const { count, positionsFrom } = input.entries[input.next++];
+    const { count, positionsFrom } = input.head;
     const { values } = input.columns;
     const { range } = input.reader.table;
     positions.position = positionsFrom;

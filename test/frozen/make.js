@@ -47,5 +47,6 @@ try {
   fs.writeFileSync(`test/frozen/format-${format}.wormpack`, Uint8Array.from(pack), { flag: "wx" });
   fs.writeFileSync(`test/frozen/format-${format}.indexeddb.json.gz`, gzipSync(JSON.stringify(image)), { flag: "wx" });
 } finally {
-  await Promise.all([browser.close(), server.stop(), site.close()]);
+  site.close();
+  await Promise.all([browser.close(), server.stop()]);
 }

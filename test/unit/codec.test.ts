@@ -102,7 +102,8 @@ test("a dictionary scan gives exactly the keys with a prefix", async () => {
         new Section(memoryFiles(new Map([[1, bytes]])), 1, 0, bytes.length),
       );
       for (const prefix of ["", ...prefixes.map((each) => Array.from(each).slice(0, 3).join(""))]) {
-        const found = (await dictionary.scan(prefix)).filter((entry) => entry.count > 0);
+        const found = [];
+        await dictionary.each(prefix, (entry) => entry.count > 0 && found.push(entry));
         expect(found.map(({ key, positionsFrom }) => [key, positionsFrom])).toEqual(
           keys.map((key, n) => [key, n * 5]).filter(([key]) => key.startsWith(prefix)),
         );

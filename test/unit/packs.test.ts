@@ -83,7 +83,8 @@ test("a site's pack holds nothing of other sites or of deleted pages, and a copy
     new CachedFiles(await PackSource.open(blobAccess(pack)), 0),
     manifest.segments[0],
   );
-  const keys = (await (await reader.dictionary()).scan("")).map(({ key }) => key);
+  const keys = [];
+  await (await reader.dictionary()).each("", ({ key }) => keys.push(key));
   const everything = [JSON.stringify(manifest), ...opened, ...keys].join(" ").toLowerCase();
   expect(everything).toContain("marker29");
   for (const absent of ["secretsit", "deletedword", secret.host]) expect(everything).not.toContain(absent);
