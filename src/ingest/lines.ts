@@ -25,6 +25,8 @@ export async function* readJsonLines({ path, blob }: InputFile): AsyncGenerator<
     number++;
     // Files joined with `cat` carry a byte order mark at each seam, which `trim` removes.
     if (line.trim() === "") continue;
+    if (number === 1 && line.trim().startsWith("["))
+      throw new WormeryError("argument", "It is a JSON array. Give one object on each line, as `jq -c '.[]'` writes.");
     try {
       const document = toTextDocument(JSON.parse(line.trim()));
       if (document.text === undefined && document.html === undefined)

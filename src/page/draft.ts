@@ -51,8 +51,9 @@ export function emptyDraft(type: PageType): Draft {
   };
 }
 
+// A saved log's colour codes go whole, or their tails would stick to the next word.
 // oxlint-disable-next-line no-control-regex -- these are the characters to remove
-const CONTROLS = /[\0-\x08\x0b\x0e-\x1f\x7f-\x9f]/g;
+const CONTROLS = /\x1b\[[\d;]{0,40}m|[\0-\x08\x0b\x0e-\x1f\x7f-\x9f]/g;
 
 /** Text as it is stored: in one Unicode form, with `\n` for line ends and no other control codes but tabs. */
 export function cleanText(text: string): string {

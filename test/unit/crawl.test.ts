@@ -248,10 +248,7 @@ describe("finding pages", () => {
         ? undefined
         : html(host + url, links(at("www.site.test", "/a"), at("docs.site.test"), at("other.test")));
     };
-    for (const [scope, expected] of [
-      ["host", []],
-      ["domain", [at("docs.site.test")]],
-    ]) {
+    for (const [scope, expected] of Object.entries({ host: [], domain: [at("docs.site.test")] })) {
       const engine = openEngine();
       await engine.crawlSite(at("site.test"), { scope });
       expect((await engine.pages({ outcome: "indexed" })).pages.map(({ url }) => url)).toEqual([

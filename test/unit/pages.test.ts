@@ -41,7 +41,7 @@ test.each([
     "Body",
   ],
   ["entities, spaces and permalinks", `<h2>A &amp;\n  B<a href="#a">¶</a></h2><pre>\n a\n  b</pre>`, "A & B| a\n  b"],
-  ["control codes", "<p>a\x1b[31mb\0c</p>", "a[31mbc"],
+  ["control codes", "<p>a\x1b[31mb\0c</p>", "abc"],
 ])("content is told from the rest: %s", (_, html, expected) => {
   expect(textOf(html)).toBe(expected);
 });
