@@ -137,6 +137,9 @@ export class Run {
     } catch (error) {
       this.stop({ error });
       while (this.tasks > 0) await this.progressed.next();
+      // A round left on its timer would later take the next crawl's pages from the worms, and fail that crawl.
+      await batches.flush().catch(() => {});
+
     } finally {
       for (const handle of pool.alive) handle.endRun(this.id);
     }

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { WormeryError } from "../../src/errors.ts";
 import { SECTIONS } from "../../src/segment/format.ts";
@@ -62,6 +63,16 @@ test.each([false, true])(
     expect(failures).toBeGreaterThan(12);
   },
 );
+
+test("what a failed crawl left unwritten does not stop the next one", async () => {
+  const pages = manyPages(12);
+  const slow = Object.entries(pages).map(([path, page], n) => [path, () => sleep(path === "/" ? 0 : n * 70, page)]);
+  const site = await startSite(Object.fromEntries(slow));
+  // The first write fails with a batch begun, and the second crawl outlasts that batch's timer.
+  const engine = openEngine(failingStore(1, true));
+  await expect(engine.crawlSite(site.url())).rejects.toThrow("The storage is full.");
+  expect(await engine.crawlSite(site.url())).toMatchObject({ indexed: 13, failed: 0 });
+});
 
 test.each([
   ["crashes", (onCrash) => onCrash(new Error("out of memory"))],
