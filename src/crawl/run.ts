@@ -139,7 +139,6 @@ export class Run {
       while (this.tasks > 0) await this.progressed.next();
       // A round left on its timer would later take the next crawl's pages from the worms, and fail that crawl.
       await batches.flush().catch(() => {});
-
     } finally {
       for (const handle of pool.alive) handle.endRun(this.id);
     }
