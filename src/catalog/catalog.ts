@@ -14,7 +14,7 @@ import type { Files } from "../storage/files.ts";
 import { identityOf } from "../url/identity.ts";
 import { Holdings } from "./holdings.ts";
 import { encodeJournal, isSkipped, type LedgerEntry, readLedger } from "./ledger.ts";
-import type { Manifest } from "./manifest.ts";
+import { type Manifest, pagesOf } from "./manifest.ts";
 import type { Counts, Site } from "./site.ts";
 import type { Transaction } from "./writer.ts";
 
@@ -201,8 +201,7 @@ export class Catalog {
 
   /** What breaks the invariant, if anything does. */
   contradiction(): string | undefined {
-    const live = this.manifest.segments.reduce((sum, segment) => sum + livePages(segment), 0);
-    if (live !== this.places.size) return "two live pages have the same text";
+    if (pagesOf(this.manifest) !== this.places.size) return "two live pages have the same text";
     for (const { checksum, key } of this.places.values()) {
       if (this.holdings.original(checksum)?.key !== key) return "a live page does not stand under its original URL";
     }

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { fromUtf8, toUtf8 } from "../codec/bytes.ts";
 import { DerivedRecord } from "../derived/format.ts";
 import { corrupt, decoding, WormeryError } from "../errors.ts";
-import { SegmentRecord } from "../segment/format.ts";
+import { livePages, SegmentRecord } from "../segment/format.ts";
 import { Count, type FileRef } from "../storage/sections.ts";
 import type { BlockSource } from "../storage/store.ts";
 import { FORMAT_VERSION } from "../version.ts";
@@ -65,4 +65,16 @@ export function filesOf({ segments, derived, sites }: Manifest): FileRef[] {
     ...(derived ? [derived] : []),
     ...sites.flatMap((site) => [...site.journal, ...site.assets]),
   ];
+}
+
+export function isIndexFile({ segments, derived }: Manifest, file: number): boolean {
+  return derived?.file === file || segments.some((segment) => segment.file === file);
+}
+
+export function pagesOf({ segments }: Manifest): number {
+  return segments.reduce((sum, segment) => sum + livePages(segment), 0);
+}
+
+export function sizeOfFiles(files: readonly FileRef[]): number {
+  return files.reduce((sum, { size }) => sum + size, 0);
 }

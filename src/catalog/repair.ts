@@ -3,14 +3,14 @@ import { decoding, WormeryError } from "../errors.ts";
 import type { BuiltSegment } from "../segment/format.ts";
 import { SegmentReader } from "../segment/reader.ts";
 import { salvage } from "../segment/rebuild.ts";
-import { CachedFiles, type Files } from "../storage/files.ts";
+import { storedFiles, type Files } from "../storage/files.ts";
 import { readFile } from "../storage/sections.ts";
 import type { BlockStore } from "../storage/store.ts";
 import { hostOf } from "../url/address.ts";
 import { checkIndex } from "./check.ts";
 import { makeEntry, readLedger } from "./ledger.ts";
 import { Library, type LibraryHooks } from "./library.ts";
-import { loadManifest, type Manifest } from "./manifest.ts";
+import { loadManifest, pagesOf } from "./manifest.ts";
 import type { Site } from "./site.ts";
 
 /** Undefined if the work runs into damage. */
@@ -23,14 +23,10 @@ async function unlessDamaged<T>(work: () => Promise<T>): Promise<T | undefined> 
   }
 }
 
-function pagesOf(manifest: Manifest): number {
-  return manifest.segments.reduce((sum, { pages, deleted }) => sum + pages - deleted.length, 0);
-}
-
 /** The caller holds the store's lock. */
 export async function repairIndex(store: BlockStore, hooks: LibraryHooks): Promise<{ lost: number }> {
   const manifest = await loadManifest(store);
-  const files = new CachedFiles(store, 0);
+  const files = storedFiles(store);
   const before = pagesOf(manifest);
   const faults = await checkIndex(files, manifest);
   if (faults.length === 0) return { lost: 0 };

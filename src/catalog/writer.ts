@@ -1,9 +1,9 @@
 import type { BuiltSegment, SegmentRecord } from "../segment/format.ts";
-import { CachedFiles, type Files, memoryFiles } from "../storage/files.ts";
+import { storedFiles, type Files, memoryFiles } from "../storage/files.ts";
 import type { FileRef } from "../storage/sections.ts";
-import type { BlockStore } from "../storage/store.ts";
+import type { BlockStore, NewFile } from "../storage/store.ts";
 import { ANALYZER_VERSION, FORMAT_VERSION } from "../version.ts";
-import { encodeManifest, filesOf, type Manifest } from "./manifest.ts";
+import { encodeManifest, filesOf, isIndexFile, type Manifest } from "./manifest.ts";
 
 /** The files that one commit adds. */
 export class Transaction {
@@ -31,7 +31,7 @@ export class Transaction {
 
 export interface Snapshot {
   manifest: Manifest;
-  stage: (bytes: Uint8Array) => Promise<FileRef>;
+  stage: (content: NewFile) => Promise<FileRef>;
   /** Called inside the work's last transaction, this lets that commit free what the work no longer needs. */
   release: () => void;
 }
@@ -52,7 +52,7 @@ export class Writer {
   constructor(store: BlockStore, manifest: Manifest, onCommit: () => void) {
     this.store = store;
     this.manifest = manifest;
-    this.files = new CachedFiles(store, 0);
+    this.files = storedFiles(store);
     this.onCommit = onCommit;
   }
 
@@ -68,7 +68,8 @@ export class Writer {
           ...filesOf(manifest).map(({ file }) => file),
           ...[...this.pins].flatMap((pin) => [...pin]),
         ]);
-        const files = new Map([...transaction.added].filter(([file]) => keep.has(file)));
+        const added = [...transaction.added].filter(([file]) => keep.has(file));
+const files = new Map(added.map(([file, bytes]) => [file, { bytes, isIndex: isIndexFile(manifest, file) }]));
         await this.store.commit({ manifest: encodeManifest(manifest), files, keep });
       } catch (error) {
         this.failure = { error };
@@ -89,12 +90,12 @@ export class Writer {
       this.pins.add(pin);
       return structuredClone(this.manifest);
     });
-    const stage = (bytes: Uint8Array): Promise<FileRef> =>
+    const stage = (content: NewFile): Promise<FileRef> =>
       this.inTurn(async () => {
         const file = this.manifest.nextFile++;
         pin.add(file);
-        await this.store.stage(file, bytes);
-        return { file, size: bytes.length };
+        await this.store.stage(file, content);
+return { file, size: content.bytes.length };
       });
     try {
       return await work({ manifest, stage, release: () => this.pins.delete(pin) });

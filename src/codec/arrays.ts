@@ -36,10 +36,17 @@ export function lastAtMost<T extends number | string>(sorted: ArrayLike<T>, valu
   return low - 1;
 }
 
-/** The index of `value` in a sorted list, or -1. */
-export function indexIn(sorted: ArrayLike<number>, value: number): number {
-  const index = lastAtMost(sorted, value);
-  return index >= 0 && sorted[index] === value ? index : -1;
+/** The first index from `from` on, or else `to`, at which a sorted list holds `value` or more. */
+export function seek(sorted: Int32Array, from: number, to: number, value: number): number {
+  if (from === to || sorted[from] >= value) return from;
+  let low = from + 1;
+  let high = to;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (sorted[middle] < value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** Where each of a run of items starts, given their sizes; one more entry holds the total. */

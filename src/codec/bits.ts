@@ -9,6 +9,8 @@
  * Readers load 32 bits at a time, so a stream is followed by `BIT_PADDING` bytes.
  * Reading past the end throws a RangeError.
  */
+import { viewOf } from "./bytes.ts";
+
 export const BIT_PADDING = 4;
 
 /** The bits that one unaligned 32-bit load always holds. */
@@ -80,8 +82,8 @@ export class BitReader {
   position: number;
   private readonly view: DataView;
 
-  constructor(bytes: Uint8Array, position = 0) {
-    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  constructor(bytes: Uint8Array | DataView, position = 0) {
+    this.view = bytes instanceof DataView ? bytes : viewOf(bytes);
     this.position = position;
   }
 
@@ -128,7 +130,30 @@ export class BitReader {
   }
 
   golomb(k: number): number {
-    return ((this.gamma() - 1) << k) | this.read(k);
+    const window = this.peek();
+    const zeros = 31 - Math.clz32(window & -window);
+    if (window === 0 || zeros * 2 + k >= WINDOW) return ((this.gamma() - 1) << k) | this.read(k);
+    this.position += zeros * 2 + 1 + k;
+    const rest = window >>> (zeros + 1);
+    return (((1 << zeros) + (rest & ((1 << zeros) - 1)) - 1) << k) | ((rest >>> zeros) & ((1 << k) - 1));
+  }
+
+  /** The running sums of `count` Rice codes that are pulled apart: the low bits of them all, then their unary parts. */
+  riceSums(count: number, k: number, into: Int32Array): void {
+    const { view } = this;
+    const mask = (1 << k) - 1;
+    let low = this.position;
+    const highs = low + count * k;
+    let lows = 0;
+    for (let i = 0, at = highs; i < count; at += WINDOW) {
+      let window = (view.getInt32(at >>> 3, true) >>> (at & 7)) & WINDOW_MASK;
+      for (; window !== 0 && i < count; window &= window - 1, low += k) {
+        const one = at + 31 - Math.clz32(window & -window);
+        lows += (view.getInt32(low >>> 3, true) >>> (low & 7)) & mask;
+        into[i] = lows + ((one - highs - i++) << k);
+        if (i === count) this.position = one + 1;
+      }
+    }
   }
 
   /** Passes `count` unary codes by counting ones, a window at a time. */

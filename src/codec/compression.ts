@@ -1,7 +1,7 @@
 import * as zstd from "@bokuweb/zstd-wasm";
 import { corrupt } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import { fromUtf8, toUtf8 } from "./bytes.ts";
+import { fromUtf8, toUtf8, viewOf } from "./bytes.ts";
 
 const LEVEL = 3;
 const MAGIC = 0xfd2fb528;
@@ -37,7 +37,7 @@ export function decompressJson(frame: Uint8Array): unknown {
 
 /** Frame_Content_Size of RFC 8878, or NaN for a header that `compress` would not write. */
 function claimedSize(frame: Uint8Array): number {
-  const view = new DataView(frame.buffer, frame.byteOffset, frame.length);
+  const view = viewOf(frame);
   if (frame.length < 9 || view.getUint32(0, true) !== MAGIC || (frame[4] & 3) !== 0) return Number.NaN;
   const singleSegment = (frame[4] & 0x20) !== 0;
   const at = singleSegment ? 5 : 6;

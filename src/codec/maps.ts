@@ -34,33 +34,37 @@ export class Numbering<T> {
 }
 
 /** Keeps the values that were used last, up to a total of their sizes. */
-export class Recent<V> {
-  private readonly capacity: number;
+export class Recent<K, V> {
+  capacity: number;
   /** Least recently used first. */
-  private readonly items = new Map<string, { value: V; size: number }>();
+  private readonly items = new Map<K, { value: V; size: number }>();
   private size = 0;
 
   constructor(capacity: number) {
     this.capacity = capacity;
   }
 
-  get(key: string): V | undefined {
+  get(key: K): V | undefined {
     const item = this.items.get(key);
     if (item && this.items.delete(key)) this.items.set(key, item);
     return item?.value;
   }
 
   /** Returns `value`. */
-  keep(key: string, value: V, size: number): V {
+  keep(key: K, value: V, size: number): V {
     if (size > this.capacity / 2 || this.items.has(key)) return value;
     this.items.set(key, { value, size });
     this.size += size;
-    for (const [oldest, item] of this.items) {
+    for (const oldest of this.items.keys()) {
       if (this.size <= this.capacity) break;
-      this.items.delete(oldest);
-      this.size -= item.size;
+      this.delete(oldest);
     }
     return value;
+  }
+
+  delete(key: K): void {
+    this.size -= this.items.get(key)?.size ?? 0;
+    this.items.delete(key);
   }
 }
 

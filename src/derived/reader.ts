@@ -1,8 +1,8 @@
+import { type Awaitable, after } from "../codec/awaitable.ts";
 import { once } from "../codec/maps.ts";
 import { corrupt } from "../errors.ts";
 import { readLabelList } from "../links/anchors.ts";
 import { Dictionary, type Entry } from "../segment/dictionary.ts";
-import { readBits } from "../segment/postings.ts";
 import type { Files } from "../storage/files.ts";
 import { type Section, splitSections } from "../storage/sections.ts";
 import {
@@ -31,10 +31,12 @@ export class DerivedReader {
   }
 
   /** The labels that hold a term, as `readLabelList` gives them. */
-  async labels(entry: Entry): Promise<Int32Array> {
+  labels(entry: Entry): Awaitable<Int32Array> {
     if (entry.count > entry.postingsTo - entry.postingsFrom)
       throw corrupt("a term of the link index has too many labels");
-    return readLabelList(await readBits(this.sections.postings, entry.postingsFrom, entry.postingsTo), entry.count);
+    return after(this.sections.postings.bits(entry.postingsFrom, entry.postingsTo), (bits) =>
+      readLabelList(bits, entry.count),
+    );
   }
 
   async aliases(): Promise<Alias[]> {

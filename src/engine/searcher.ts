@@ -1,7 +1,7 @@
 /** The searcher: it answers from a snapshot of the index and of any attached packs, and never writes. */
 import * as v from "valibot";
 import { type Asset, listAssets } from "../catalog/assets.ts";
-import { emptyManifest, filesOf, loadManifest, type Manifest } from "../catalog/manifest.ts";
+import { emptyManifest, filesOf, loadManifest, type Manifest, pagesOf, sizeOfFiles } from "../catalog/manifest.ts";
 import type { Site } from "../catalog/site.ts";
 import { once } from "../codec/maps.ts";
 import { decoding, WormeryError } from "../errors.ts";
@@ -11,7 +11,7 @@ import { complete } from "../search/suggest.ts";
 import { Model } from "../search/terms.ts";
 import type { SearchOptions, SearchResult, StoredPage } from "../search/types.ts";
 import { WEIGHTS } from "../search/weights.ts";
-import { indexBytesOf, livePages } from "../segment/format.ts";
+import { indexBytesOf } from "../segment/format.ts";
 import { liveNumbers, SegmentReader } from "../segment/reader.ts";
 import { CachedFiles } from "../storage/files.ts";
 import type { BlockSource } from "../storage/store.ts";
@@ -20,7 +20,7 @@ import { keyOf } from "../url/identity.ts";
 import { checked, SearchArguments } from "./arguments.ts";
 import { AttachedPack, isOutdated } from "./federation.ts";
 import { isSame, retryingMissing } from "./session.ts";
-import { warm } from "./warming.ts";
+import { holdingOf } from "./holding.ts";
 
 export interface Stats {
   pages: number;
@@ -45,12 +45,14 @@ export type Need = "nothing" | "upkeep" | "upgrade";
 export interface SearcherParts {
   store: BlockSource | undefined;
   openPack: (location: string) => Promise<BlockSource>;
-  /** Set where the searcher lives long enough to gain from reading ahead. */
-  pause?: () => Promise<void>;
+  /** It is sure to live long enough to gain from taking the index into memory. Otherwise it waits for a few queries. */
+  lingers: boolean;
 }
 
-/** Enough for the dictionary, postings and positions of about 100 MB of text. */
-const CACHE_BYTES = 32 * 2 ** 20;
+/** The cache of blocks. It is small while it serves stored pages alone. */
+const CACHE_BYTES = { all: 32 * 2 ** 20, pages: 2 * 2 ** 20 };
+
+const FEW_QUERIES = 3;
 
 export class Searcher {
   private readonly parts: SearcherParts;
@@ -60,13 +62,15 @@ export class Searcher {
   private loading: Promise<unknown>;
   private model = once(() => this.openModel());
   private lastModel: Model | undefined;
+  private answers = 0;
   private assets = once(() => this.listAssets());
 
   constructor(parts: SearcherParts) {
     this.parts = parts;
     this.loading = this.load();
-    this.loading.catch(() => {});
-  }
+    // The first query then finds the index open.
+this.loading.then(() => (parts.lingers ? this.model() : undefined)).catch(() => {});
+}
 
   /** Takes a new snapshot. Calls made after this one see it. */
   async refresh(): Promise<Need> {
@@ -118,10 +122,10 @@ export class Searcher {
         return liveNumbers(segment).reduce((sum, page) => sum + (table?.textBytes[page] ?? 0), 0);
       });
       return {
-        pages: manifest.segments.reduce((sum, segment) => sum + livePages(segment), 0),
+        pages: pagesOf(manifest),
         textBytes: (await Promise.all(texts)).reduce((sum, bytes) => sum + bytes, 0),
         indexBytes: manifest.segments.reduce((sum, segment) => sum + indexBytesOf(segment), 0),
-        totalBytes: sizeOf(filesOf(manifest)),
+        totalBytes: sizeOfFiles(filesOf(manifest)),
       };
     });
   }
@@ -160,8 +164,8 @@ export class Searcher {
     if (!store) return;
     const manifest = await loadManifest(store);
     if (isSame(manifest, this.manifest)) return;
-    if (!this.files || manifest.id !== this.manifest.id) this.files = new CachedFiles(store, CACHE_BYTES);
-    this.files.retain(new Set(filesOf(manifest).map(({ file }) => file)));
+    if (!this.files || manifest.id !== this.manifest.id) this.files = new CachedFiles(store, CACHE_BYTES.all);
+    
     this.manifest = manifest;
     this.invalidate();
   }
@@ -179,13 +183,19 @@ export class Searcher {
   }
 
   private async openModel(): Promise<Model> {
+    if (this.parts.lingers || this.answers >= FEW_QUERIES) await this.hold();
+    this.lastModel = new Model(await Collection.open(this.sources(), this.lastModel?.collection), WEIGHTS);
+    return this.lastModel;
+  }
+
+  /** Takes the index into memory, unless a crawl keeps replacing its segments. A query that needs a damaged part reports it. */
+  private async hold(): Promise<void> {
     const { files, manifest } = this;
-    const model = new Model(await Collection.open(this.sources(), this.lastModel?.collection), WEIGHTS);
-    this.lastModel = model;
-    const { pause } = this.parts;
+    if (!files) return;
     const isSettled = !manifest.sites.some((site) => site.state === "crawling");
-    if (files && pause && isSettled) void warm(model, files, pause, () => this.lastModel === model).catch(() => {});
-    return model;
+    const { sizes, isAll } = isSettled ? holdingOf(manifest) : { sizes: new Map(), isAll: false };
+    files.blocks.capacity = isAll ? CACHE_BYTES.pages : CACHE_BYTES.all;
+    await files.hold(sizes).catch(() => {});
   }
 
   private async listAssets(): Promise<Map<number, () => Promise<Asset>>> {
@@ -201,7 +211,8 @@ export class Searcher {
   }
 
   private answer<T>(ask: (model: Model) => Promise<T>): Promise<T> {
-    for (const pack of this.packs.filter((each) => each.isRested)) {
+    if (++this.answers === FEW_QUERIES && !this.parts.lingers) this.invalidate();
+for (const pack of this.packs.filter((each) => each.isRested)) {
       // Tried in the background, so that a source that is still down slows no query.
       pack.failure &&= { ...pack.failure, at: Date.now() };
       this.attach(pack.location).catch(() => {});
@@ -221,16 +232,12 @@ export class Searcher {
   }
 }
 
-function sizeOf(files: readonly { size: number }[]): number {
-  return files.reduce((sum, { size }) => sum + size, 0);
-}
-
 /** Segments mix the pages of all sites, so a site is given the share of them that its text is. */
 function sitesOf(manifest: Manifest): SiteInfo[] {
-  const shared = sizeOf(filesOf({ ...manifest, sites: [] }));
+  const shared = sizeOfFiles(filesOf({ ...manifest, sites: [] }));
   const text = manifest.sites.reduce((sum, site) => sum + site.textBytes, 0);
   return manifest.sites.map(({ journal, assets, ...site }) => ({
     ...site,
-    bytes: sizeOf([...journal, ...assets]) + Math.round((shared * site.textBytes) / Math.max(1, text)),
+    bytes: sizeOfFiles([...journal, ...assets]) + Math.round((shared * site.textBytes) / Math.max(1, text)),
   }));
 }

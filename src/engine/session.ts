@@ -3,7 +3,7 @@ import { Library, type LibraryHooks } from "../catalog/library.ts";
 import { loadManifest, type Manifest } from "../catalog/manifest.ts";
 import { Bell } from "../crawl/clock.ts";
 import { decoding, hasCode } from "../errors.ts";
-import { CachedFiles } from "../storage/files.ts";
+import { storedFiles } from "../storage/files.ts";
 import type { BlockStore } from "../storage/store.ts";
 
 /** Holds the store's lock for as long as any work is writing, and shares one open library among that work. */
@@ -64,7 +64,7 @@ export class Sessions {
     return retryingMissing(async () => {
       const manifest = await loadManifest(this.store);
       if (!this.viewed || !isSame(this.viewed.manifest, manifest)) {
-        this.viewed = await Catalog.open(new CachedFiles(this.store, 0), manifest);
+        this.viewed = await Catalog.open(storedFiles(this.store), manifest);
       }
       return this.viewed;
     });

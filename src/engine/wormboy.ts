@@ -2,7 +2,7 @@
 import { checkIndex, type Fault } from "../catalog/check.ts";
 import { isDue } from "../catalog/due.ts";
 import type { Library, LibraryHooks } from "../catalog/library.ts";
-import { loadManifest, type Manifest } from "../catalog/manifest.ts";
+import { loadManifest, type Manifest, pagesOf } from "../catalog/manifest.ts";
 import type { PageOutcome } from "../catalog/outcomes.ts";
 import { repairIndex } from "../catalog/repair.ts";
 import { DEFAULT_RULES, makeSite, type Rules, type Site } from "../catalog/site.ts";
@@ -21,8 +21,8 @@ import { writeRecipe } from "../pack/recipe.ts";
 import { blobAccess, PackSource } from "../pack/source.ts";
 import type { Sink } from "../pack/stream.ts";
 import { type TextDocument, toTextDocument } from "../page/documents.ts";
-import { livePages } from "../segment/format.ts";
-import { CachedFiles, type Files } from "../storage/files.ts";
+
+import { storedFiles, type Files } from "../storage/files.ts";
 import type { BlockSource, BlockStore } from "../storage/store.ts";
 import { parseUrl } from "../url/address.ts";
 import { CrawlOptions, checked, RuleChanges } from "./arguments.ts";
@@ -178,7 +178,7 @@ export class Wormboy {
     await this.write(async (library) => {
       const { pages, problems } = await this.load(library, items, "added", "Added pages", []);
       if (problems.length > 0) throw new WormeryError("unreadable", `${problems[0].name}: ${problems[0].reason}`);
-      const total = library.writer.manifest.segments.reduce((sum, segment) => sum + livePages(segment), 0);
+      const total = pagesOf(library.writer.manifest);
       if (pages * 20 >= total && total <= SMALL_INDEX) await library.derive();
       await library.mergeTiers();
     });
@@ -235,7 +235,7 @@ export class Wormboy {
     // While this wormboy writes, it keeps the snapshot's files; otherwise reading needs no lock.
     if (this.sessions.busy)
       return this.write(({ writer }) => writer.withSnapshot(({ manifest }) => write(writer.files, manifest)));
-    return this.task(async () => write(new CachedFiles(store, 0), await loadManifest(store)));
+    return this.task(async () => write(storedFiles(store), await loadManifest(store)));
   }
 
   /** The sites and their rules, without any page. */
@@ -283,7 +283,7 @@ export class Wormboy {
     const { store } = this.parts;
     const faults: Fault[] = await retryingMissing(async () => {
       const manifest = await loadManifest(store);
-      const found = await checkIndex(new CachedFiles(store, 0), manifest);
+      const found = await checkIndex(storedFiles(store), manifest);
       if (found.length > 0 && (await loadManifest(store)).generation !== manifest.generation)
         throw new WormeryError("missing", "The index kept changing during the check.");
       return found;

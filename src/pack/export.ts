@@ -1,5 +1,5 @@
 import { Catalog } from "../catalog/catalog.ts";
-import { emptyManifest, encodeManifest, filesOf, type Manifest } from "../catalog/manifest.ts";
+import { emptyManifest, encodeManifest, filesOf, type Manifest, sizeOfFiles } from "../catalog/manifest.ts";
 import { Transaction } from "../catalog/writer.ts";
 import { derive } from "../derived/derive.ts";
 import { WormeryError } from "../errors.ts";
@@ -43,7 +43,7 @@ export async function exportPack(
   }
 
   const stream = new PackStream(sink);
-  const total = filesOf(manifest).reduce((sum, { size }) => sum + size, 0);
+  const total = sizeOfFiles(filesOf(manifest));
   const written = new Set<number>();
   let done = 0;
   const copy = async (refs: readonly FileRef[]): Promise<void> => {

@@ -11,7 +11,7 @@
  * at its end, and a committed length of 0.
  */
 import { checkFormat } from "../catalog/manifest.ts";
-import { ByteReader, ByteWriter, concatBytes, fromUtf8, toUtf8 } from "../codec/bytes.ts";
+import { ByteReader, ByteWriter, concatBytes, fromUtf8, toUtf8, viewOf } from "../codec/bytes.ts";
 import { checksum } from "../codec/hash.ts";
 import { WormeryError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
@@ -47,10 +47,6 @@ export interface Footer {
   manifest: Uint8Array;
   /** Where the trailer ends. */
   end: number;
-}
-
-function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
 export function encodeHeader(committedLength: number): Uint8Array {

@@ -2,11 +2,11 @@ import { Catalog } from "../catalog/catalog.ts";
 import { checkIndex } from "../catalog/check.ts";
 import type { LedgerEntry } from "../catalog/ledger.ts";
 import type { Library } from "../catalog/library.ts";
-import { filesOf, loadManifest, type Manifest } from "../catalog/manifest.ts";
+import { filesOf, isIndexFile, loadManifest, type Manifest, pagesOf, sizeOfFiles } from "../catalog/manifest.ts";
 import type { Site } from "../catalog/site.ts";
 import { WormeryError } from "../errors.ts";
 import type { SegmentRecord } from "../segment/format.ts";
-import { CachedFiles } from "../storage/files.ts";
+import { storedFiles } from "../storage/files.ts";
 import { type FileRef, readFile } from "../storage/sections.ts";
 import type { BlockSource } from "../storage/store.ts";
 import { hostOf } from "../url/address.ts";
@@ -22,8 +22,8 @@ export interface PackSummary {
 export async function summarisePack(source: BlockSource): Promise<PackSummary> {
   const manifest = await loadManifest(source);
   return {
-    pages: manifest.segments.reduce((sum, segment) => sum + segment.pages - segment.deleted.length, 0),
-    bytes: filesOf(manifest).reduce((sum, { size }) => sum + size, 0),
+    pages: pagesOf(manifest),
+    bytes: sizeOfFiles(filesOf(manifest)),
     sites: manifest.sites.map(({ name, rules, counts, crawledAt }) => ({
       name,
       url: rules.roots[0] ?? "",
@@ -39,7 +39,7 @@ export async function summarisePack(source: BlockSource): Promise<PackSummary> {
  */
 export async function importPack(library: Library, source: BlockSource, { onProgress }: Transfer): Promise<void> {
   const incoming = await loadManifest(source);
-  const files = new CachedFiles(source, 0);
+  const files = storedFiles(source);
   const [fault] = await checkIndex(files, incoming);
   if (fault) throw new WormeryError("corrupt", fault.message.replace("The index is", "The pack is"));
   const theirs = await Catalog.open(files, incoming);
@@ -50,11 +50,11 @@ export async function importPack(library: Library, source: BlockSource, { onProg
   if (sites.length === 0) return;
 
   const wasEmpty = writer.manifest.sites.length === 0;
-  const total = filesOf(incoming).reduce((sum, { size }) => sum + size, 0);
+  const total = sizeOfFiles(filesOf(incoming));
   let done = 0;
   await writer.withSnapshot(async ({ stage, release }) => {
     const copy = async <Ref extends FileRef>(ref: Ref): Promise<Ref> => {
-      const staged = await stage(await readFile(files, ref));
+      const staged = await stage({ bytes: await readFile(files, ref), isIndex: isIndexFile(incoming, ref.file) });
       done += ref.size;
       onProgress(done, total);
       return { ...ref, ...staged };

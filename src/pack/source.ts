@@ -1,6 +1,6 @@
-import { concatBytes } from "../codec/bytes.ts";
+
 import { corrupt } from "../errors.ts";
-import { type BlockRun, type BlockSource, sealedLength, splitSealed, unseal } from "../storage/store.ts";
+import { type BlockRun, type BlockSource, sealedLength,  unseal } from "../storage/store.ts";
 import { type Extent, type Footer, PACK_BLOCK, type RandomAccess, readFooter } from "./format.ts";
 
 /** On a disk a few more bytes cost nothing, and fewer, larger blocks are quicker to cache. */
@@ -11,22 +11,16 @@ export function readRuns(
   access: RandomAccess,
   files: ReadonlyMap<number, Extent>,
   runs: readonly BlockRun[],
-  blockSize: number,
-): Promise<Uint8Array[][]> {
+  blockSize: number): Promise<Uint8Array>[] {
   const factor = blockSize / PACK_BLOCK;
-  const read = async ({ file, first, count }: BlockRun): Promise<Uint8Array[]> => {
+  const read = async ({ file, first, count }: BlockRun): Promise<Uint8Array> => {
     const extent = files.get(file);
     const from = sealedLength(first * blockSize, PACK_BLOCK);
     const to = sealedLength(Math.min((first + count) * blockSize, extent?.size ?? 0), PACK_BLOCK);
     if (!extent || from >= to) throw corrupt(`${access.name} lacks block ${first * factor} of file ${file}`);
-    const blocks = splitSealed(await access.read(extent.offset + from, to - from), PACK_BLOCK).map((sealed, n) =>
-      unseal(sealed, file, first * factor + n),
-    );
-    return Array.from({ length: Math.ceil(blocks.length / factor) }, (_, n) =>
-      concatBytes(blocks.slice(n * factor, (n + 1) * factor)),
-    );
+    return unseal(await access.read(extent.offset + from, to - from), PACK_BLOCK, file, first * factor);
   };
-  return Promise.all(runs.map(read));
+  return runs.map(read);
 }
 
 /** A pack, read where it lies, as it was when it was opened. */
@@ -54,7 +48,7 @@ export class PackSource implements BlockSource {
     return this.footer.manifest;
   }
 
-  readBlocks(runs: readonly BlockRun[]): Promise<Uint8Array[][]> {
+  readBlocks(runs: readonly BlockRun[]): Promise<Uint8Array>[] {
     return readRuns(this.access, this.footer.files, runs, this.blockSize);
   }
 

@@ -1,6 +1,7 @@
 import { readLedger } from "../catalog/ledger.ts";
 import type { Manifest } from "../catalog/manifest.ts";
 import { lastAtMost, startsOf } from "../codec/arrays.ts";
+import type { Awaitable } from "../codec/awaitable.ts";
 import { getOrMake, Numbering, once, tally } from "../codec/maps.ts";
 import type { DerivedTable } from "../derived/format.ts";
 import { DerivedReader } from "../derived/reader.ts";
@@ -13,6 +14,7 @@ import type { Files } from "../storage/files.ts";
 import { formOf } from "../text/forms.ts";
 import { tokensOf } from "../text/scanner.ts";
 import { keyOf } from "../url/identity.ts";
+import { add, countOf, emptySet, has, listOf, type PageSet, remove, setOf } from "./pages.ts";
 
 /** One index as of one commit. */
 export interface Source {
@@ -43,7 +45,7 @@ export class Collection {
   readonly shards: Shard[];
   readonly linkShards: LinkShard[] = [];
   readonly size: number;
-  readonly live: Uint8Array;
+  readonly live: PageSet;
   readonly liveCount: number;
   readonly keys: Float64Array;
   readonly words: Uint32Array;
@@ -62,11 +64,13 @@ export class Collection {
   readonly citations: Uint16Array;
   /** For a page with near-duplicates, a number that its group shares; otherwise 0. */
   readonly family: Int32Array;
-  readonly inFamilies: number[] = [];
+  readonly inFamilies: PageSet;
   /** 1 for the original of a group. */
   readonly isOriginal: Uint8Array;
-  /** For each host with repeated blocks: their texts, and how often each form occurs in them. */
-  readonly templates = new Map<number, { texts: Set<string>; forms: Map<string, number> }>();
+  /** For each host with repeated blocks, their texts. */
+  readonly templates = new Map<number, Set<string>>();
+  /** For each form in those texts, how often each host's have it. */
+  readonly repeatedForms = new Map<string, Map<number, number>>();
   /** Every page's URL and title. */
   readonly labels = once(async () => (await Promise.all(this.shards.map(({ reader }) => reader.labels()))).flat());
   /** The other URLs of pages. */
@@ -110,12 +114,14 @@ export class Collection {
     this.starts = startsOf(shards.map(({ reader }) => reader.table.count));
     const size = this.starts[shards.length];
     this.size = size;
-    this.live = new Uint8Array(size).fill(1);
+    this.live = emptySet(size);
+    this.inFamilies = emptySet(size);
     this.keys = new Float64Array(size);
+    const gone = emptySet(size);
     for (const [n, shard] of shards.entries()) {
       shard.base = this.starts[n];
       this.keys.set(shard.reader.table.keys, shard.base);
-      for (const page of deleted[n]) this.live[shard.base + page] = 0;
+      for (const page of deleted[n]) add(gone, shard.base + page);
     }
     this.words = this.column((table) => table.words);
     this.titleWords = this.column((table) => table.titleWords);
@@ -131,27 +137,28 @@ export class Collection {
     this.isOriginal = new Uint8Array(size);
 
     this.table = new KeyTable(this.keys);
-    let count = 0;
     let words = 0;
-    for (let page = 0; page < size; page++) if (this.live[page]) this.enter(page);
-    for (let page = 0; page < size; page++) {
-      count += this.live[page];
-      words += this.live[page] * this.words[page];
-    }
-    this.liveCount = count;
-    this.averageWords = Math.max(1, words / Math.max(1, count));
+    for (let page = 0; page < size; page++) if (!has(gone, page)) this.enter(page);
+    for (let page = 0; page < size; page++) if (has(this.live, page)) words += this.words[page];
+    this.liveCount = countOf(this.live);
+    this.averageWords = Math.max(1, words / Math.max(1, this.liveCount));
+  }
+
+  /** The live pages that pass the test. */
+  where(test: (page: number) => boolean): PageSet {
+    return setOf(this.size, listOf(this.live).filter(test));
   }
 
   shardOf(page: number): Shard {
     return this.shards[lastAtMost(this.starts, page)];
   }
 
-  label(page: number): Promise<Label> {
+  label(page: number): Awaitable<Label> {
     const { reader, base } = this.shardOf(page);
     return reader.label(page - base);
   }
 
-  outline(page: number): Promise<Outline> {
+  outline(page: number): Awaitable<Outline> {
     const { reader, base } = this.shardOf(page);
     return reader.outline(page - base);
   }
@@ -172,8 +179,8 @@ export class Collection {
     return page >= 0 ? page : ((await this.aliases()).get(key)?.page ?? -1);
   }
 
-  /** 1 for each page that the ledger of one of these sites holds. */
-  async pagesOfSites(ids: readonly string[]): Promise<Uint8Array> {
+  /** The pages that the ledger of one of these sites holds. */
+  async pagesOfSites(ids: readonly string[]): Promise<PageSet> {
     const held = this.sources.flatMap(({ files, manifest }) =>
       manifest.sites
         .filter(({ id }) => ids.includes(id))
@@ -186,9 +193,7 @@ export class Collection {
           return getOrMake(this.sitePages, site, () => once(read))();
         }),
     );
-    const pages = new Uint8Array(this.size);
-    for (const own of await Promise.all(held)) for (const page of own) pages[page] = 1;
-    return pages;
+    return setOf(this.size, (await Promise.all(held)).flat());
   }
 
   private column(pick: (table: SegmentReader["table"]) => Uint32Array): Uint32Array {
@@ -201,11 +206,10 @@ export class Collection {
   /** Of two sources that hold one URL, the one with the newer copy answers for it. */
   private enter(page: number): void {
     const rival = this.table.find(this.keys[page]);
-    if (rival >= 0 && this.fetchedAt(rival) >= this.fetchedAt(page)) this.live[page] = 0;
-    else {
-      if (rival >= 0) this.live[rival] = 0;
-      this.table.set(page);
-    }
+    if (rival >= 0 && this.fetchedAt(rival) >= this.fetchedAt(page)) return;
+    if (rival >= 0) remove(this.live, rival);
+    add(this.live, page);
+    this.table.set(page);
   }
 
   private join(reader: DerivedReader, table: DerivedTable, dictionary: Dictionary): void {
@@ -218,14 +222,19 @@ export class Collection {
       if (pages[n] < 0) continue;
       this.citations[page] = table.citations[n];
       this.family[page] = table.originals[n] && offset + table.originals[n];
-      if (table.originals[n] !== 0) this.inFamilies.push(page);
+      if (table.originals[n] !== 0) add(this.inFamilies, page);
       this.isOriginal[page] = Number(table.originals[n] === n + 1);
     }
     this.linkShards.push({ reader, dictionary, pages });
-    for (const [host, texts] of table.templates) {
-      const forms = new Map<string, number>();
-      for (const text of texts) for (const token of tokensOf(text)) tally(forms, formOf(token.text));
-      this.templates.set(this.hosts.numberOf(host), { texts: new Set(texts), forms });
+    for (const [name, texts] of table.templates) {
+      const host = this.hosts.numberOf(name);
+      if (this.templates.has(host)) continue;
+      this.templates.set(host, new Set(texts));
+      for (const token of tokensOf(texts.join(" ")))
+        tally(
+          getOrMake(this.repeatedForms, formOf(token.text), () => new Map()),
+          host,
+        );
     }
   }
 

@@ -1,17 +1,21 @@
 /** What the positions of a query's words on one page show: closeness, sentences, whole names and whole link texts. */
-import { IntList, lastAtMost } from "../codec/arrays.ts";
+
+import { gather } from "../codec/awaitable.ts";
 import { getOrMake } from "../codec/maps.ts";
 import { LABEL_SIZE, LabelField, weightOfLevel } from "../links/anchors.ts";
-import { NameKind, type Outline } from "../segment/outline.ts";
+import { NAME_SIZE, NameField, NameKind, NO_POSITION, type Outline, type SentenceCursor } from "../segment/outline.ts";
 import { formOf } from "../text/forms.ts";
+import { LIKENESS_BITS, Likeness, type Places, readPlaces } from "./lists.ts";
+import { has, setOf } from "./pages.ts";
 import type { Plan } from "./plan.ts";
-import { type Lists, type Model, mergeSorted, positionsOf, type QueryTerm } from "./terms.ts";
+import type { Model, QueryTerm } from "./terms.ts";
 import type { Weights } from "./weights.ts";
 
 /** Of a long query, only the rarest words have their positions read. */
 const MOST_WORDS = 16;
 const NEAR = 5;
-const LONGEST_SENTENCE = 100;
+/** Past every `Likeness`, and the mask for one. */
+const ABSENT = (1 << LIKENESS_BITS) - 1;
 
 /** The query's words as the position signals see them. */
 export interface Probe {
@@ -24,8 +28,8 @@ export interface Probe {
 }
 
 export function probeOf({ words }: Plan): Probe {
-  const sequence = words.flatMap((word) => (word.term.pages.length > 0 ? [word.term] : word.parts));
-  const rarest = [...new Set(sequence)].filter((term) => term.pages.length > 0).sort((a, b) => b.weight - a.weight);
+  const sequence = words.flatMap((word) => (word.term.count > 0 ? [word.term] : word.parts));
+  const rarest = [...new Set(sequence)].filter((term) => term.count > 0).sort((a, b) => b.weight - a.weight);
   const weight = rarest.reduce((sum, term) => sum + term.weight, 0);
   const terms = rarest.slice(0, MOST_WORDS);
   const numbers = sequence.map((term) => terms.indexOf(term));
@@ -38,98 +42,108 @@ export function probeOf({ words }: Plan): Probe {
 
 export interface Evidence {
   outline: Outline;
-  /** For each of the probe's terms: its positions; those in the form typed; and those in any other form as a word. */
-  positions: number[][];
-  typed: number[][];
-  inflected: number[][];
+  /** The places of each of the probe's terms, and this page's number among theirs. */
+  terms: Places[];
+  slot: number;
 }
 
 /** `pages` are sorted. */
 export async function readEvidence({ collection }: Model, probe: Probe, pages: readonly number[]): Promise<Evidence[]> {
-  const read = ({ text, lists }: QueryTerm): Promise<number[][][]> => {
-    const form = formOf(text);
-    const kindOf = ({ variant }: Lists): number => (variant.part ? 2 : Number(variant.form !== form));
-    return Promise.all(
-      [0, 1, 2].map((kind) =>
-        positionsOf(
-          lists.filter((each) => kindOf(each) === kind),
-          pages,
-        ),
-      ),
-    );
-  };
   const [outlines, terms] = await Promise.all([
-    Promise.all(pages.map((page) => collection.outline(page))),
-    Promise.all(probe.terms.map(read)),
+    gather(pages, (page) => collection.outline(page)),
+    gather(probe.terms, ({ text, lists }) => readPlaces(lists, pages, formOf(text))),
   ]);
-  return outlines.map((outline, n) => ({
-    outline,
-    typed: terms.map(([typed]) => typed[n]),
-    inflected: terms.map(([, inflected]) => inflected[n]),
-    positions: terms.map(([typed, inflected, parts]) => mergeSorted(typed[n], mergeSorted(inflected[n], parts[n]))),
-  }));
+  return outlines.map((outline, slot) => ({ outline, terms, slot }));
 }
 
 /** From 0 to 1: how often and how closely neighbours in the query are neighbours on the page. */
-export function proximity(probe: Probe, { positions }: Evidence): number {
+export function proximity(probe: Probe, { terms, slot }: Evidence): number {
   let total = 0;
   for (const [a, b] of probe.neighbours) {
-    const before = positions[a];
-    let closeness = 0;
-    let next = 0;
-    const after = before.length > 0 ? positions[b] : before;
-    for (let i = 0; i < after.length; i++) {
-      const position = after[i];
-      while (next < before.length && before[next] <= position) next++;
-      // The order typed is one step better than its reverse.
-      const behind = next > 0 ? Math.max(1, position - before[next - 1]) : NEAR + 1;
-      const distance = Math.min(behind, next < before.length ? before[next] - position + 1 : NEAR + 1);
-      if (distance <= NEAR) closeness += 1 / (distance * distance);
-    }
+    const closeness = closenessOf(terms[a], terms[b], slot);
     total += (Math.min(probe.shares[a], probe.shares[b]) * closeness) / (closeness + 1);
   }
   return Math.min(1, total * 2);
 }
 
-const sentenceStarts = new IntList();
-let sentenceTotals = new Float32Array(256);
+function closenessOf({ starts, places }: Places, after: Places, slot: number): number {
+  const first = starts[slot];
+  const end = starts[slot + 1];
+  let closeness = 0;
+  for (let at = after.starts[slot], next = first; at < after.starts[slot + 1] && first < end; at++) {
+    const position = after.places[at] >> LIKENESS_BITS;
+    while (next < end && places[next] >> LIKENESS_BITS <= position) next++;
+    // The order typed is one step better than its reverse.
+    const behind = next > first ? Math.max(1, position - (places[next - 1] >> LIKENESS_BITS)) : NEAR + 1;
+    const distance = Math.min(behind, next < end ? (places[next] >> LIKENESS_BITS) - position + 1 : NEAR + 1);
+    if (distance <= NEAR) closeness += 1 / (distance * distance);
+  }
+  return closeness;
+}
 
-/**
- * For each sentence up to the one that holds position `until`, the share of the query that it has.
- * The result lasts until the next call.
- */
-export function sentenceShares(probe: Probe, { outline, positions }: Evidence, until: number): Float32Array {
-  outline.readSentences(sentenceStarts, until);
-  const { values: starts, length } = sentenceStarts;
-  if (sentenceTotals.length < length) sentenceTotals = new Float32Array(length * 2);
-  const shares = sentenceTotals.subarray(0, length).fill(0);
-  for (let t = 0; t < positions.length; t++) {
-    const own = positions[t];
-    for (let i = 0, sentence = 0, last = -1; i < own.length && own[i] <= until; i++) {
-      while (sentence + 1 < length && starts[sentence + 1] >> 1 <= own[i]) sentence++;
-      if (sentence !== last) shares[sentence] += probe.shares[t];
-      last = sentence;
+/** Walks the sentences that hold words of the query. It lasts until the next call on the page's outline. */
+export class SentenceWalk {
+  readonly sentence: SentenceCursor;
+  /** The share of the query that the sentence has, and where the rarest of those words stands. */
+  share = Number.NaN;
+  focus = 0;
+  private readonly shares: readonly number[];
+  private readonly evidence: Evidence;
+  /** For each term, the index of its next place, and that position. */
+  private readonly cursors: number[] = [];
+  private readonly heads: number[] = [];
+
+  constructor({ shares }: Probe, evidence: Evidence) {
+    this.sentence = evidence.outline.sentences();
+    this.shares = shares;
+    this.evidence = evidence;
+    for (const [t, { starts }] of evidence.terms.entries()) {
+      this.cursors.push(starts[evidence.slot]);
+      this.heads.push(this.skip(t, 0));
     }
   }
-  return shares;
+
+  /** Moves to the next sentence that may have more than the share `least`, but not past the position `stop`. */
+  next(least: number, stop = NO_POSITION): boolean {
+    const { heads, shares } = this;
+    // No sentence that ends before enough of the words have come can have them.
+    let first = stop;
+    for (let t = 0; t < heads.length; t++) {
+      if (heads[t] >= first) continue;
+      let share = 0;
+      for (let other = 0; other < heads.length; other++) if (heads[other] <= heads[t]) share += shares[other];
+      if (share > least) first = heads[t];
+    }
+    if (first === NO_POSITION) return false;
+    const { start, end } = this.sentence.seek(first);
+    let share = 0;
+    for (let t = 0; t < heads.length; t++) {
+      if (heads[t] < start) heads[t] = this.skip(t, start);
+      if (heads[t] >= end) continue;
+      if (share === 0) this.focus = heads[t];
+      share += shares[t];
+      heads[t] = this.skip(t, end);
+    }
+    this.share = share;
+    return true;
+  }
+
+  /** A term's first position from `from` on. */
+  private skip(t: number, from: number): number {
+    const { starts, places } = this.evidence.terms[t];
+    const end = starts[this.evidence.slot + 1];
+    let at = this.cursors[t];
+    while (at < end && places[at] >> LIKENESS_BITS < from) at++;
+    this.cursors[t] = at;
+    return at < end ? places[at] >> LIKENESS_BITS : NO_POSITION;
+  }
 }
 
 /** The largest share of the query that one sentence holds. */
 export function bestSentence(probe: Probe, evidence: Evidence): number {
-  let best = 0;
-  let last = -1;
-  let beforeLast = -1;
-  for (const [t, own] of evidence.positions.entries()) {
-    if (own.length === 0) continue;
-    best = Math.max(best, probe.shares[t]);
-    const end = own[own.length - 1];
-    beforeLast = Math.max(beforeLast, Math.min(last, end));
-    last = Math.max(last, end);
-  }
-  if (beforeLast < 0) return best;
-  // Past the sentence in which all but one of the words have ended, no two can meet.
-  const shares = sentenceShares(probe, evidence, Math.min(last, beforeLast + LONGEST_SENTENCE));
-  for (let n = 0; n < shares.length; n++) if (shares[n] > best) best = shares[n];
+  const { terms, slot } = evidence;
+  let best = probe.shares[terms.findIndex(({ starts }) => starts[slot] < starts[slot + 1])] ?? 0;
+  for (const walk = new SentenceWalk(probe, evidence); walk.next(best); ) best = Math.max(best, walk.share);
   return best;
 }
 
@@ -141,11 +155,6 @@ function fit(queryShare: number, nameShare: number, weights: Weights): number {
   );
 }
 
-function isWithin(positions: readonly number[], from: number, to: number): boolean {
-  const at = lastAtMost(positions, to - 1);
-  return at >= 0 && positions[at] >= from;
-}
-
 export interface NameMatch {
   value: number;
   kind: number;
@@ -155,26 +164,10 @@ export interface NameMatch {
 /** The best title or headline, and the best other heading or definition. */
 export function bestNames(
   probe: Probe,
-  { outline, positions, typed, inflected }: Evidence,
+  { outline, terms, slot }: Evidence,
   weights: Weights,
 ): [page: NameMatch, section: NameMatch] {
-  const { nameStarts, nameLengths, nameKinds } = outline;
-  const matches = new Map<number, { query: number; words: number }>();
-  for (let t = 0; t < positions.length; t++) {
-    const own = positions[t];
-    for (let i = 0, name = 0; i < own.length && name < nameStarts.length; ) {
-      const end = nameStarts[name] + nameLengths[name];
-      if (own[i] < nameStarts[name]) i++;
-      else if (own[i] >= end) name++;
-      else {
-        const isTyped = isWithin(typed[t], own[i], end);
-        const whole = isTyped || isWithin(inflected[t], own[i], end);
-        const match = getOrMake(matches, name++, () => ({ query: 0, words: 0 }));
-        match.query += probe.shares[t] * (isTyped ? 1 : whole ? weights.formInName : weights.partInName);
-        match.words += whole ? 1 : weights.part;
-      }
-    }
-  }
+  const { values: names, length } = outline.names();
   const kindWeights = [
     weights.wholeTitle,
     weights.wholeTitle,
@@ -182,16 +175,34 @@ export function bestNames(
     weights.wholeDefinition,
     weights.wholeEntry,
   ];
+  const likenessWeights = [1, weights.formInName, weights.partInName];
+  const cursors = terms.map(({ starts }) => starts[slot]);
   const best: [NameMatch, NameMatch] = [
     { value: 0, kind: NameKind.title, start: 0 },
     { value: 0, kind: NameKind.heading, start: 0 },
   ];
-  for (const [name, { query, words }] of matches) {
-    const kind = nameKinds[name];
-    const value = kindWeights[kind] * fit(query, words / nameLengths[name], weights);
+  for (let name = 0; name < length; name += NAME_SIZE) {
+    const start = names[name + NameField.start];
+    const end = start + names[name + NameField.length];
+    let query = 0;
+    let words = 0;
+    for (let t = 0; t < terms.length; t++) {
+      const { starts, places } = terms[t];
+      let at = cursors[t];
+      let likeness = ABSENT;
+      for (; at < starts[slot + 1] && places[at] >> LIKENESS_BITS < end; at++)
+        if (places[at] >> LIKENESS_BITS >= start) likeness = Math.min(likeness, places[at] & ABSENT);
+      cursors[t] = at;
+      if (likeness === ABSENT) continue;
+      query += probe.shares[t] * likenessWeights[likeness];
+      words += likeness === Likeness.part ? weights.part : 1;
+    }
+    const kind = names[name + NameField.kind];
     const side = kind <= NameKind.headline ? 0 : 1;
-    if (value > best[side].value || (value === best[side].value && nameStarts[name] < best[side].start))
-      best[side] = { value, kind, start: nameStarts[name] };
+    // A fit is never more than the share of the query, and costs far more to work out.
+    if (kindWeights[kind] * query <= best[side].value) continue;
+    const value = kindWeights[kind] * fit(query, words / (end - start), weights);
+    if (value > best[side].value) best[side] = { value, kind, start };
   }
   return best;
 }
@@ -203,11 +214,12 @@ export interface LabelMatch {
 }
 
 /** For those of `pages` that links describe with the query's words, the label that fits best. */
-export function bestLabels(probe: Probe, pages: readonly number[], weights: Weights): Map<number, LabelMatch> {
-  const wanted = new Set(pages);
-  // Most labels are of other pages, and a table turns those away sooner than the set does.
-  const mayBeWanted = new Uint8Array(1024);
-  for (const page of pages) mayBeWanted[page & 1023] = 1;
+export function bestLabels(
+  { collection, weights }: Model,
+  probe: Probe,
+  pages: readonly number[],
+): Map<number, LabelMatch> {
+  const wanted = setOf(collection.size, pages);
   const matches = new Map<
     number,
     { page: number; last: number; query: number; words: number; labels: Int32Array; at: number }
@@ -216,7 +228,7 @@ export function bestLabels(probe: Probe, pages: readonly number[], weights: Weig
     for (const { shard, labels } of term.lists.flatMap((lists) => lists.links)) {
       for (let at = 0; at < labels.length; at += LABEL_SIZE) {
         const page = shard.pages[labels[at + LabelField.page]];
-        if (mayBeWanted[page & 1023] === 0 || !wanted.has(page)) continue;
+        if (!(page >= 0 && has(wanted, page))) continue;
         const match = getOrMake(matches, page * 1024 + labels[at + LabelField.number], () => ({
           page,
           last: -1,

@@ -2,10 +2,8 @@ import { dayOf } from "../page/page.ts";
 import { languageCode } from "../text/language.ts";
 import { hostOf, parseUrl, readable } from "../url/address.ts";
 import type { Collection } from "./collection.ts";
+import { add, type PageSet } from "./pages.ts";
 import type { FilterNode } from "./query.ts";
-
-/** 1 for each page of the collection that is in the set. */
-export type PageSet = Uint8Array;
 
 const TYPE_NAMES = new Map([
   ["md", "markdown"],
@@ -14,23 +12,21 @@ const TYPE_NAMES = new Map([
 ]);
 
 export async function matchFilter(collection: Collection, { field, value }: FilterNode): Promise<PageSet> {
-  const where = (test: (page: number) => boolean): PageSet =>
-    collection.live.map((live, page) => Number(live === 1 && test(page)));
   const lower = value.toLowerCase();
   switch (field) {
     case "lang": {
       const language = collection.languages.values.indexOf(languageCode(value));
-      return where((page) => collection.language[page] === language);
+      return collection.where((page) => collection.language[page] === language);
     }
     case "type":
-      return where((page) => collection.typeOf(page) === (TYPE_NAMES.get(lower) ?? lower));
+      return collection.where((page) => collection.typeOf(page) === (TYPE_NAMES.get(lower) ?? lower));
     case "before": {
       const day = dayOf(value);
-      return where((page) => collection.days[page] > 0 && collection.days[page] < day);
+      return collection.where((page) => collection.days[page] > 0 && collection.days[page] < day);
     }
     case "after": {
       const day = dayOf(value);
-      return where((page) => collection.days[page] > 0 && collection.days[page] >= day);
+      return collection.where((page) => collection.days[page] > 0 && collection.days[page] >= day);
     }
     case "url":
       return matchUrls(collection, (url) => readable(url).toLowerCase().includes(lower));
@@ -56,10 +52,10 @@ export async function matchSites(collection: Collection, sites: readonly string[
     );
   };
   if (places.some((place) => place.path !== "/")) return matchUrls(collection, test);
-  const hosts = collection.hosts.values.map((host) => Number(places.some((place) => onHost(host, place.host))));
+  const hosts = collection.hosts.values.map((host) => places.some((place) => onHost(host, place.host)));
   return withCopies(
     collection,
-    collection.live.map((live, page) => live & hosts[collection.host[page]]),
+    collection.where((page) => hosts[collection.host[page]]),
     test,
   );
 }
@@ -68,13 +64,13 @@ async function matchUrls(collection: Collection, test: (url: string) => boolean)
   const labels = await collection.labels();
   return withCopies(
     collection,
-    collection.live.map((live, page) => Number(live === 1 && test(labels[page].url))),
+    collection.where((page) => test(labels[page].url)),
     test,
   );
 }
 
 /** A page is also wherever its exact copies are. */
 async function withCopies(collection: Collection, pages: PageSet, test: (url: string) => boolean): Promise<PageSet> {
-  for (const { url, page, isCopy } of (await collection.aliases()).values()) if (isCopy && test(url)) pages[page] = 1;
+  for (const { url, page, isCopy } of (await collection.aliases()).values()) if (isCopy && test(url)) add(pages, page);
   return pages;
 }

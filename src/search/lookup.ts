@@ -1,5 +1,6 @@
 /** Finds the terms that a typed word stands for, in every dictionary of a collection. */
 import { compareText, IntList } from "../codec/arrays.ts";
+import { gather } from "../codec/awaitable.ts";
 import { getOrMake } from "../codec/maps.ts";
 import { type Entry, POINTER } from "../segment/dictionary.ts";
 import { fold } from "../text/forms.ts";
@@ -40,14 +41,14 @@ async function scan(
     variant.count += entry.count;
     return variant;
   };
-  const scans: Promise<void>[] = [];
-  for (const prefix of prefixes) {
-    for (const shard of collection.shards)
-      scans.push(shard.dictionary.each(prefix, (entry) => take(entry)?.inText.push({ shard, entry })));
-    for (const shard of collection.linkShards)
-      scans.push(shard.dictionary.each(prefix, (entry) => take(entry)?.inLinks.push({ shard, entry })));
-  }
-  await Promise.all(scans);
+  await gather([...prefixes], (prefix) =>
+    gather<Shard | LinkShard, void>([...collection.shards, ...collection.linkShards], (shard) =>
+      shard.dictionary.each(prefix, (entry) => {
+        if ("base" in shard) take(entry)?.inText.push({ shard, entry });
+        else take(entry)?.inLinks.push({ shard, entry });
+      }),
+    ),
+  );
   return found;
 }
 
@@ -85,7 +86,7 @@ const SHORT_PREFIX = 2;
 /** A letter or two begin tens of thousands of words. This finds how common one must be to be worth a closer look. */
 async function leastCount({ shards }: Collection, prefix: string, most: number): Promise<number> {
   const counts = new IntList();
-  await Promise.all(shards.map(({ dictionary }) => dictionary.each(prefix, ({ count }) => counts.push(count))));
+  await gather(shards, ({ dictionary }) => dictionary.each(prefix, ({ count }) => counts.push(count)));
   return Math.max(
     1,
     counts

@@ -5,9 +5,10 @@ import { LIMITS } from "../limits.ts";
 import { Zone } from "../segment/zones.ts";
 import { fold, formOf, partsOf } from "../text/forms.ts";
 import { type Token, TokenKind, takesPosition, tokensOf } from "../text/scanner.ts";
+import { type Lists, readLists } from "./lists.ts";
 import { formsOf, formsStarting, type Variant } from "./lookup.ts";
 import type { FilterNode, QueryNode, TextNode } from "./query.ts";
-import { type Lists, type Model, type QueryTerm, readLists } from "./terms.ts";
+import type { Model, QueryTerm } from "./terms.ts";
 
 /** One position of the query: a word, or a character of unspaced text. */
 export interface Word {
@@ -29,6 +30,13 @@ export type Condition =
   | { kind: "all" | "any"; items: Condition[] }
   | { kind: "near"; items: Condition[]; distance: number }
   | { kind: "not"; item: Condition };
+
+/** Text with no words in it, such as a lone sign, asks for nothing. */
+export function isEmpty(condition: Condition): boolean {
+  if ("words" in condition) return condition.words.length === 0;
+  if ("items" in condition) return condition.items.every(isEmpty);
+  return condition.kind === "not" && isEmpty(condition.item);
+}
 
 export interface Plan {
   condition: Condition;
@@ -96,7 +104,7 @@ class Planner {
     const flag = tokensOf(text).find(
       (token) => token.kind === TokenKind.chain && token.from === 0 && token.to === text.length,
     );
-    return flag !== undefined && this.term(text, await this.formsOf(formOf(text)), 0).pages.length > 0;
+    return flag !== undefined && this.term(text, await this.formsOf(formOf(text)), 0).count > 0;
   }
 
   private async text(node: TextNode): Promise<Part> {
@@ -148,7 +156,7 @@ class Planner {
       return single(this.term(`!${token.text}`, same, 1, zone));
     }
     const term = this.term(token.text, lists, 1, zone);
-    const known = term.pages.length > 0;
+    const known = term.count > 0;
     const { word, terms } = single(term);
     if (atEnd && node.last && (this.typing || !known)) {
       const longer = await this.starting(form, COMPLETIONS);
@@ -158,7 +166,7 @@ class Planner {
         known ? weights.completion : 1,
         zone,
       );
-      if (!known && completion.pages.length > 0) {
+      if (!known && completion.count > 0) {
         this.completed = true;
         return single(completion);
       }
@@ -197,10 +205,8 @@ class Planner {
 
   /** A word that the query repeats is one term. */
   private term(text: string, lists: readonly Lists[], importance: number, zone = 0): QueryTerm {
-    const { recentTerms } = this.model;
-    const key = `${formOf(text)} ${importance} ${zone}`;
-    return getOrMake(this.terms, key, () =>
-      recentTerms.keep(key, recentTerms.get(key) ?? this.model.term(text, lists, importance, zone), sizeOf(lists)),
+    return getOrMake(this.terms, `${formOf(text)} ${importance} ${zone}`, () =>
+      this.model.term(text, lists, importance, zone),
     );
   }
 }

@@ -1,5 +1,6 @@
 /** BM25F over the matching pages, with block-max pruning. */
-import { Tier } from "./match.ts";
+import { countOnes } from "../codec/bits.ts";
+import { countOf, firstPage, type PageSet } from "./pages.ts";
 import type { Model, QueryTerm } from "./terms.ts";
 
 export interface Scored {
@@ -7,97 +8,96 @@ export interface Scored {
   score: number;
 }
 
-const BLOCK_BITS = 6;
-const BLOCK = 1 << BLOCK_BITS;
 /** What a page scores when the query is filters alone, so that the citation index still orders them. */
 const FILTER_SCORE = 1;
+/** The first pass scores this many pages for each one that is wanted. */
+const FIRST_PASS = 8;
 
 /**
- * Pages are scored a block at a time. A block's bound comes from the weighted frequencies themselves,
- * under the collection's present statistics, so it holds however the pages are cut into segments.
+ * A block's bound is the weight of the terms that its matching pages have, times its highest prior. Both come from the
+ * collection's present statistics, so the bound holds however the pages are cut into segments. The blocks with the
+ * highest bounds are scored first, and of the others only those that could beat what they gave.
  */
 export class Retriever {
-  /** How many blocks have been scored. */
-  scoredBlocks = 0;
+  scoredPages = 0;
   private readonly model: Model;
   private readonly terms: readonly QueryTerm[];
-  private readonly tiers: Uint8Array;
-  /** For each term, where each block starts among its pages. */
-  private readonly starts: Int32Array[] = [];
-  private readonly bounds: Float64Array;
-  private readonly sums = new Float64Array(BLOCK);
+  private readonly base: number;
 
-  constructor(model: Model, terms: readonly QueryTerm[], tiers: Uint8Array) {
+  constructor(model: Model, terms: readonly QueryTerm[]) {
     this.model = model;
-    this.terms = terms.filter((term) => term.pages.length > 0);
-    this.tiers = tiers;
-    const blocks = Math.ceil(tiers.length / BLOCK);
-    this.bounds = new Float64Array(blocks).fill(terms.length === 0 ? FILTER_SCORE : 0);
-    for (const { pages, frequencies, weight } of this.terms) {
-      const starts = new Int32Array(blocks + 1);
-      for (let block = 0, i = 0; block < blocks; block++) {
-        let highest = 0;
-        for (; i < pages.length && pages[i] >> BLOCK_BITS === block; i++)
-          if (frequencies[i] > highest) highest = frequencies[i];
-        starts[block + 1] = i;
-        this.bounds[block] += weight * model.saturate(highest);
-      }
-      this.starts.push(starts);
-    }
+    this.terms = terms.filter((term) => term.count > 0);
+    this.base = terms.length === 0 ? FILTER_SCORE : 0;
   }
 
-  /** The `count` best pages of a tier, best first, and any that tie with the last. */
-  best(tier: number, count: number): Scored[] {
-    const { tiers } = this;
-    const { priors } = this.model;
-    const highestPriors = new Float64Array(this.bounds.length);
-    for (let page = 0; page < tiers.length; page++) {
-      if (tiers[page] === tier && priors[page] > highestPriors[page >> BLOCK_BITS])
-        highestPriors[page >> BLOCK_BITS] = priors[page];
-    }
-    const blocks: Scored[] = [];
-    for (const [block, prior] of highestPriors.entries())
-      if (prior > 0) blocks.push({ page: block, score: this.bounds[block] * prior });
-    blocks.sort(byScore);
+  /** The `count` best of `pages`, best first, and any that tie with the last. */
+  best(pages: PageSet, count: number): Scored[] {
+    if (countOf(pages) <= count * FIRST_PASS * 2) return this.score(pages, count, []);
+    const bounds = this.boundsOf(pages);
+    const least = leastBound(bounds, pages, count * FIRST_PASS);
+    const found = this.score(blocksWithin(pages, bounds, least, Number.POSITIVE_INFINITY), count, []);
+    const threshold = found[count - 1].score;
+    return threshold < least ? this.score(blocksWithin(pages, bounds, threshold, least), count, found) : found;
+  }
 
-    let found: Scored[] = [];
-    let threshold = -1;
-    for (const { page: block, score: bound } of blocks) {
-      if (bound < threshold) break;
-      this.scoreBlock(block, tier, threshold, found);
-      if (found.length < count * 2) continue;
-      // Raising the threshold sorts all that was found, so a flood of ties must not do it for every block.
-      if (found.length > count * 8 && threshold >= 0 && this.scoredBlocks % 32 !== 0) continue;
-      found = leading(found, count);
-      threshold = found[count - 1].score;
+  /** Every one of `pages`, best first. */
+  all(pages: PageSet): Scored[] {
+    return this.score(pages, Number.POSITIVE_INFINITY, []);
+  }
+
+  private boundsOf(pages: PageSet): Float64Array {
+    const bounds = new Float64Array(pages.length).fill(this.base);
+    for (const { pages: own, weight } of this.terms)
+      for (let block = 0; block < pages.length; block++) if ((own[block] & pages[block]) !== 0) bounds[block] += weight;
+    for (let block = 0; block < pages.length; block++) bounds[block] *= this.model.blockPriors[block];
+    return bounds;
+  }
+
+  /** The leading `count` among `pages` and those that were found before. */
+  private score(pages: PageSet, count: number, before: Scored[]): Scored[] {
+    const { sums, priors } = this.model;
+    for (const term of this.terms) this.model.addScores(term, pages);
+    let found = before;
+    let threshold = found.at(-1)?.score ?? -1;
+    let room = count * 2;
+    for (let block = 0; block < pages.length; block++) {
+      for (let bits = pages[block]; bits !== 0; bits &= bits - 1) {
+        const page = firstPage(block, bits);
+        const score = (this.base + sums[page]) * priors[page];
+        sums[page] = 0;
+        this.scoredPages++;
+        if (score < threshold || found.push({ page, score }) < room) continue;
+        found = leading(found, count);
+        threshold = found[count - 1].score;
+        // Raising the threshold sorts all that was found, so a flood of ties must do it ever less often.
+        room = found.length * 2;
+      }
     }
     return leading(found, count);
   }
+}
 
-  /** Every matching page, in no order. */
-  all(): Scored[] {
-    const found: Scored[] = [];
-    for (let block = 0; block < this.bounds.length; block++)
-      for (const tier of [Tier.full, Tier.partial]) this.scoreBlock(block, tier, -1, found);
-    return found;
+/** A bound that blocks with at least `wanted` of the pages reach, found by halving. */
+function leastBound(bounds: Float64Array, pages: PageSet, wanted: number): number {
+  let low = 0;
+  let high = 0;
+  for (let block = 0; block < bounds.length; block++) high = Math.max(high, bounds[block]);
+  for (let round = 0; round < 6; round++) {
+    const middle = (low + high) / 2;
+    let count = 0;
+    for (let block = 0; block < bounds.length && count < wanted; block++)
+      if (bounds[block] >= middle) count += countOnes(pages[block]);
+    if (count < wanted) high = middle;
+    else low = middle;
   }
+  return low;
+}
 
-  private scoreBlock(block: number, tier: number, threshold: number, found: Scored[]): void {
-    const { sums, model, tiers } = this;
-    const first = block * BLOCK;
-    this.scoredBlocks++;
-    sums.fill(this.terms.length === 0 ? FILTER_SCORE : 0);
-    for (let n = 0; n < this.terms.length; n++) {
-      const { pages, frequencies, weight } = this.terms[n];
-      for (let i = this.starts[n][block]; i < this.starts[n][block + 1]; i++) {
-        if (tiers[pages[i]] === tier) sums[pages[i] - first] += weight * model.saturate(frequencies[i]);
-      }
-    }
-    for (let page = first; page < first + BLOCK && page < tiers.length; page++) {
-      const score = sums[page - first] * model.priors[page];
-      if (tiers[page] === tier && score >= threshold) found.push({ page, score });
-    }
-  }
+function blocksWithin(pages: PageSet, bounds: Float64Array, least: number, below: number): PageSet {
+  const within = new Int32Array(pages.length);
+  for (let block = 0; block < pages.length; block++)
+    if (bounds[block] >= least && bounds[block] < below) within[block] = pages[block];
+  return within;
 }
 
 export function byScore(a: Scored, b: Scored): number {

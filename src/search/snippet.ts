@@ -1,101 +1,51 @@
 /** The passage of a page that answers a query best, and the section that it lies in. */
-import { lastAtMost } from "../codec/arrays.ts";
 import { type Block, BlockKind, isVisible } from "../page/page.ts";
 import { sectionHash } from "../page/resolver.ts";
-import { NameKind } from "../segment/outline.ts";
-
+import type { Passage } from "../segment/stored.ts";
 import { Field, Scanner, TOKEN_SIZE, takesPosition } from "../text/scanner.ts";
-import { bestLabels, bestNames, type Evidence, readEvidence, sentenceShares } from "./evidence.ts";
+import { bestLabels, readEvidence } from "./evidence.ts";
 import type { Highlighter } from "./highlight.ts";
 import type { Ranked, Ranking } from "./rank.ts";
-import type { Hit, Snippet } from "./types.ts";
+import { type Spot, spotsOf } from "./spots.ts";
+import type { Hit } from "./types.ts";
 
 const LENGTH = 220;
 /** Unspaced scripts say as much in fewer characters. */
 const UNSPACED_LENGTH = 110;
 const SECTION_LENGTH = 120;
-/** How many places are tried before settling for the start of the page. */
-const TRIES = 3;
 /** A snippet runs on over this many short blocks at most. */
 const BLOCKS_READ = 10;
-
-/** A block of a page, and positions in it: where its best sentence starts, and where the rarest word stands. */
-export interface Spot {
-  block: number;
-  start: number;
-  focus: number;
-}
-
-function highest(shares: Float32Array): number {
-  let best = 0;
-  for (let n = 1; n < shares.length; n++) if (shares[n] > shares[best]) best = n;
-  return best;
-}
-
-/** The places that match best, best first, and whether the best has every word. */
-export async function spotsOf(
-  ranking: Ranking,
-  { page, evidence: known }: Ranked,
-): Promise<{ spots: Spot[]; complete: boolean }> {
-  const { model, probe } = ranking;
-  const evidence: Evidence = known ?? (await readEvidence(model, probe, [page]))[0];
-  const { sentences, blocks, nameKinds, nameStarts } = evidence.outline;
-  const shares = sentenceShares(probe, evidence, Number.POSITIVE_INFINITY);
-  // The title is shown anyway, and the URL's words are no passage.
-  shares.fill(0, 0, lastAtMost(sentences, blocks[1] - 1) + 1);
-  shares.fill(0, lastAtMost(sentences, blocks[blocks.length - 1] - 1) + 1);
-  const complete = shares[highest(shares)] > 0.999;
-  const headline = nameKinds.indexOf(NameKind.headline);
-  if (headline >= 0) shares[lastAtMost(sentences, nameStarts[headline])] *= 0.9;
-  const [whole, section] = bestNames(probe, evidence, model.weights);
-  if (section.value > whole.value) shares[lastAtMost(sentences, section.start)] += section.value;
-
-  const spots: Spot[] = [];
-  while (spots.length < TRIES) {
-    const best = highest(shares);
-    if (!(shares[best] > 0)) break;
-    shares[best] = 0;
-    const start = sentences[best];
-    const end = sentences[best + 1];
-    const focus =
-      evidence.positions.map((own) => own[lastAtMost(own, start - 1) + 1]).find((position) => position < end) ?? start;
-    const block = lastAtMost(blocks, start);
-    spots.push({ block, start: start - blocks[block], focus: focus - blocks[block] });
-  }
-  return { spots, complete };
-}
 
 export async function describe(
   ranking: Ranking,
   ranked: Ranked,
   highlighter: Highlighter,
 ): Promise<Pick<Hit, "snippet" | "section">> {
-  const { collection, weights } = ranking.model;
+  const { model, probe } = ranking;
+  const { collection, weights } = model;
   const { page } = ranked;
   const { reader, base } = collection.shardOf(page);
-  const repeated = collection.templates.get(collection.host[page])?.texts;
-  const snippetOf = (blocks: readonly Block[], offset: number): Snippet => {
+  const repeated = collection.templates.get(collection.host[page]);
+  const describeWith = ({ blocks, section }: Passage, offset: number): Pick<Hit, "snippet" | "section"> => {
     const text = excerpt(blocks, offset);
-    return { text, marks: highlighter.marks(text) };
+    return {
+      snippet: { text, marks: highlighter.marks(text) },
+      ...(section && { section: { id: section.id, heading: headingOf(section) } }),
+    };
   };
-
-  const { spots, complete } = await spotsOf(ranking, ranked);
-  const label = complete ? undefined : bestLabels(ranking.probe, [page], weights).get(page);
+  const evidence = ranked.evidence ?? (await readEvidence(model, probe, [page]))[0];
+  const { spots, complete } = spotsOf(model, probe, page, evidence);
+  const label = complete ? undefined : ranked.evidence ? ranked.label : bestLabels(model, probe, [page]).get(page);
   if (label?.section && label.value > weights.nameFloor) {
     // Links say it better than the page does, so the hit leads where they lead.
-    const blocks = await reader.blocks(page - base);
-    const isTarget = (id: string): boolean => sectionHash(id) === label.section;
-    const at = blocks.findIndex((block) => block.ids.some(isTarget));
-    const id = blocks[at]?.ids.find(isTarget);
-    if (id !== undefined)
-      return { snippet: snippetOf(blocks.slice(at), 0), section: { id, heading: headingOf(blocks[at]) } };
+    const cited = await reader.passageAt(page - base, (id) => sectionHash(id) === label.section, BLOCKS_READ);
+    if (cited) return describeWith(cited, 0);
   }
   for (const [n, spot] of spots.entries()) {
-    const { blocks, section } = await reader.passage(page - base, spot.block, BLOCKS_READ);
-    const [{ kind, text }] = blocks;
+    const passage = await reader.passage(page - base, spot.block, BLOCKS_READ);
+    const [{ kind, text }] = passage.blocks;
     if (kind === BlockKind.keywords || (repeated?.has(text) && n < spots.length - 1)) continue;
-    const snippet = snippetOf(blocks, offsetOf(text, spot));
-    return section ? { snippet, section: { id: section.ids[0], heading: headingOf(section) } } : { snippet };
+    return describeWith(passage, offsetOf(text, spot));
   }
   const { blocks } = await reader.passage(page - base, 0, BLOCKS_READ * 2);
   const prose = blocks.findIndex(
@@ -103,10 +53,10 @@ export async function describe(
       (block.kind === BlockKind.description || (isVisible(block) && block.kind !== BlockKind.heading)) &&
       !repeated?.has(block.text),
   );
-  return { snippet: snippetOf(blocks.slice(Math.max(1, prose)), 0) };
+  return describeWith({ blocks: blocks.slice(Math.max(1, prose)), section: undefined }, 0);
 }
 
-function headingOf(block: Block): string {
+function headingOf(block: Pick<Block, "kind" | "text">): string {
   const name = block.kind === BlockKind.term ? block.text.replace(/(?<=\w)\(.+/s, "(…)") : block.text;
   return cut(name.replace(/\s+/g, " "), SECTION_LENGTH);
 }

@@ -1,4 +1,5 @@
 /** The likeliest word of the index for one that it lacks. */
+import { gather } from "../codec/awaitable.ts";
 import { countOnes } from "../codec/bits.ts";
 import { tally } from "../codec/maps.ts";
 import { fold } from "../text/forms.ts";
@@ -89,8 +90,8 @@ export async function spellings(collection: Collection, form: string): Promise<{
     rest[0] + typed[0] + rest.slice(1),
     ...Array.from(alphabet).flatMap((letter) => [letter + rest, letter + typed]),
   ];
-  await Promise.all(
-    collection.shards.map(({ dictionary }) => dictionary.each(typed[0], ({ key, count }) => consider(key, count))),
+  await gather(collection.shards, ({ dictionary }) =>
+    dictionary.each(typed[0], ({ key, count }) => consider(key, count)),
   );
   const rank = (): [string, number][] =>
     Array.from(counts, ([word, count]): [string, number, number] => [word, slipCost(typed, fold(word), most), count])

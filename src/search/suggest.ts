@@ -3,10 +3,11 @@ import { tally } from "../codec/maps.ts";
 import { fold, formOf } from "../text/forms.ts";
 import { TokenKind, takesPosition, tokensOf } from "../text/scanner.ts";
 import { otherLayouts } from "./keyboard.ts";
+import { readLists } from "./lists.ts";
 import { formsOf, formsStarting, type Variant } from "./lookup.ts";
 import type { Plan, Word } from "./plan.ts";
 import { slipCost, spellings } from "./spelling.ts";
-import { type Model, readLists } from "./terms.ts";
+import type { Model } from "./terms.ts";
 
 /** A pasted paragraph has many unknown words, and wants no correcting. */
 const MOST_UNKNOWN = 3;
@@ -17,7 +18,7 @@ const RARE = 30;
 const COMMONER = 3;
 
 async function isLive(model: Model, variants: readonly Variant[]): Promise<boolean> {
-  return model.term("", await readLists(variants), 0).pages.length > 0;
+  return model.term("", await readLists(variants), 0).count > 0;
 }
 
 async function isKnown(model: Model, text: string): Promise<boolean> {
@@ -77,7 +78,7 @@ export async function suggest(
 }
 
 function isFound(word: Word): boolean {
-  return word.signs.some((sign) => sign.pages.length > 0);
+  return word.signs.some((sign) => sign.count > 0);
 }
 
 /** No page has the form as typed. A stemmer forgives many slips ("persistant"), and large sites repeat others. */
@@ -109,7 +110,7 @@ async function respell(model: Model, piece: string, doubted: ReadonlyMap<string,
 /** A word that found pages gives way only to a far commoner one, or to a form of its own with the same ending. */
 async function candidatesFor({ collection }: Model, word: Word): Promise<string[]> {
   const form = formOf(word.text);
-  const found = word.term.pages.length;
+  const found = word.term.count;
   const others =
     found > RARE ? [] : (await spellings(collection, form)).filter(({ count }) => count > found * COMMONER);
   const own = word.term.lists.map(({ variant }) => ({
@@ -132,8 +133,7 @@ export async function complete(model: Model, query: string, limit: number): Prom
     (variant) => variant.form !== typed && !variant.part,
   );
   const counts = new Map<string, number>();
-  for (const lists of await readLists(variants))
-    tally(counts, lists.variant.form, model.term("", [lists], 0).pages.length);
+  for (const lists of await readLists(variants)) tally(counts, lists.variant.form, model.term("", [lists], 0).count);
   const forms = [...counts].filter(([, count]) => count > 0).sort((a, b) => b[1] - a[1]);
   return forms.slice(0, limit).map(([form]) => query.slice(0, last.from) + form);
 }

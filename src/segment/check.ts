@@ -1,4 +1,5 @@
-import { BIT_PADDING, BitReader } from "../codec/bits.ts";
+import { IntList } from "../codec/arrays.ts";
+import { BitReader } from "../codec/bits.ts";
 import { corrupt, decoding } from "../errors.ts";
 import { BlockKind, PAGE_TYPES } from "../page/page.ts";
 import type { Files } from "../storage/files.ts";
@@ -7,7 +8,7 @@ import { keyOf } from "../url/identity.ts";
 import { ANALYZER_VERSION } from "../version.ts";
 import type { SegmentRecord } from "./format.ts";
 import { Outline } from "./outline.ts";
-import { GROUP, lastPosition, postingsSize, readPostings } from "./postings.ts";
+import { GROUP, postingsSize, readPositions, readPostings } from "./postings.ts";
 import { liveNumbers, SegmentReader } from "./reader.ts";
 import { ZONE_MASKS } from "./zones.ts";
 
@@ -50,6 +51,7 @@ async function checkTerms(reader: SegmentReader, expect: Expect): Promise<void> 
   const postings = new BitReader(postingBytes);
   const positions = new BitReader(positionBytes);
   const columns = new Int32Array(postingsSize(pages));
+  const own = new IntList();
   let lastKey = "";
   await (await reader.dictionary()).each("", ({ key, count, postingsTo, positionsFrom, positionsTo }) => {
     expect(key > lastKey && count <= pages, "the dictionary is out of order");
@@ -62,7 +64,9 @@ async function checkTerms(reader: SegmentReader, expect: Expect): Promise<void> 
         onTrack && (i === 0 ? page >= 0 : page > columns[i - 1]) && columns[count * 2 + i] < ZONE_MASKS,
         "a posting is impossible",
       );
-      expect(lastPosition(positions, columns[count + i], range[page]) < range[page], "a position lies past its page");
+      expect(columns[count + i] <= positionsTo - positions.position, "a posting has more positions than bits");
+      readPositions(positions, columns[count + i], range[page], own);
+      expect(own.values[own.length - 1] < range[page], "a position lies past its page");
     }
     expect(
       postings.position === postingsTo && positions.position === positionsTo,
@@ -80,10 +84,8 @@ async function checkPages(reader: SegmentReader, expect: Expect): Promise<void> 
       "a span leaves its block",
     );
     if (reader.record.analyzer !== ANALYZER_VERSION) continue;
-    const outline = new Outline(
-      outlines.subarray(reader.outlineStarts[page], reader.outlineStarts[page + 1] + BIT_PADDING),
-      reader.table.range[page],
-    );
-    expect(outline.blocks.length === blocks.length + 1, "an outline does not fit its page");
+    const range = reader.table.range[page];
+    const sentences = new Outline(new BitReader(outlines, reader.outlineStarts[page] * 8), range).sentences();
+    expect(sentences.seek(range).block === blocks.length, "an outline does not fit its page");
   }
 }

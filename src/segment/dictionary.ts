@@ -9,6 +9,7 @@
  * by its own letters. It gets a second, empty entry, a pointer: its folded form, U+0001, and its key.
  */
 import { IntList, lastAtMost, startsOf } from "../codec/arrays.ts";
+import { type Awaitable, after } from "../codec/awaitable.ts";
 import { BitReader, BitWriter } from "../codec/bits.ts";
 import { ByteReader, ByteWriter, fromUtf8, toUtf8 } from "../codec/bytes.ts";
 import { compress, decompress } from "../codec/compression.ts";
@@ -148,7 +149,7 @@ function sharedLength(a: string, b: string): number {
 interface OpenBlock {
   block: number;
   count: number;
-  columns: Int32Array;
+  columns: number[];
   rests: string;
 }
 
@@ -157,7 +158,7 @@ function openBlock(block: number, encoded: Uint8Array): OpenBlock {
   const bits = new BitReader(bytes.bytes());
   const count = bits.gamma();
   if (count > BLOCK_ENTRIES) throw new RangeError("Too many entries in a block");
-  const columns = new Int32Array(count * 5);
+  const columns = new Array<number>(count * 5).fill(0);
   for (let i = 0; i < count; i++) {
     columns[i] = bits.golomb(SHARED_K);
     columns[count + i] = bits.golomb(REST_K);
@@ -205,19 +206,19 @@ export class Dictionary {
   }
 
   /** Visits the entries whose keys start with `prefix`, in order. */
-  async each(prefix: string, visit: (entry: Entry) => void): Promise<void> {
-    const limit = `${prefix}\uffff`;
-    const first = Math.max(0, lastAtMost(this.firstKeys, prefix));
-    const last = lastAtMost(this.firstKeys, limit);
-    if (last < 0) return;
-    const { byteStarts } = this;
+  each(prefix: string, visit: (entry: Entry) => void): Awaitable<void> {
+    const { firstKeys, byteStarts } = this;
+    const first = Math.max(0, lastAtMost(firstKeys, prefix));
+    let end = Math.min(first + 1, firstKeys.length);
+    while (end < firstKeys.length && firstKeys[end].startsWith(prefix)) end++;
+    if (this.open?.block === first && end === first + 1) return this.walk(this.open, prefix, visit);
     const start = byteStarts[first];
-    const bytes = await this.section.read(start, byteStarts[last + 1]);
-    for (let block = first; block <= last; block++) {
-      const frame = bytes.subarray(byteStarts[block] - start, byteStarts[block + 1] - start);
-      if (this.open?.block !== block) this.open = openBlock(block, frame);
-      this.walk(this.open, prefix, visit);
-    }
+    return after(this.section.read(start, byteStarts[end]), (bytes) => {
+      for (let block = first; block < end; block++) {
+        this.open = openBlock(block, bytes.subarray(byteStarts[block] - start, byteStarts[block + 1] - start));
+        this.walk(this.open, prefix, visit);
+      }
+    });
   }
 
   private walk({ block, count, columns, rests }: OpenBlock, prefix: string, visit: (entry: Entry) => void): void {
@@ -234,6 +235,8 @@ export class Dictionary {
       const positionsFrom = positionsTo;
       postingsTo += columns[count * 3 + i];
       positionsTo += columns[count * 4 + i];
+      // A key that leaves the prefix sooner than the last did lies past it. Half a surrogate pair is never shared.
+      if (shared < matched - 1) return;
       if (shared <= matched) {
         matched = shared;
         while (matched < prefix.length && at < end && rests.charCodeAt(at) === prefix.charCodeAt(matched)) {

@@ -7,19 +7,22 @@
  * Names come first because most queries need nothing else.
  */
 import { IntList } from "../codec/arrays.ts";
-import { BitReader, type BitWriter, riceParameter } from "../codec/bits.ts";
+import { type BitReader, type BitWriter, riceParameter } from "../codec/bits.ts";
 
 /** A name is a run of words that says what a page or a part of it is about. */
 export const NameKind = { title: 0, headline: 1, heading: 2, definition: 3, entry: 4 } as const;
 
-/** `names` holds kind, start and length for each; `sentences` holds 2 × start, plus 1 at a block's start. */
+export const NAME_SIZE = 3;
+export const NameField = { kind: 0, start: 1, length: 2 } as const;
+
+/** `names` holds `NAME_SIZE` integers for each; `sentences` holds 2 × start, plus 1 at a block's start. */
 export function writeOutline(bits: BitWriter, names: Int32Array, sentences: Int32Array, range: number): void {
-  bits.gamma(names.length / 3 + 1);
-  for (let at = 0, previous = 0; at < names.length; at += 3) {
-    bits.write(names[at], 3);
-    bits.gamma(names[at + 1] - previous + 1);
-    bits.gamma(names[at + 2]);
-    previous = names[at + 1];
+  bits.gamma(names.length / NAME_SIZE + 1);
+  for (let at = 0, previous = 0; at < names.length; at += NAME_SIZE) {
+    bits.write(names[at + NameField.kind], 3);
+    bits.gamma(names[at + NameField.start] - previous + 1);
+    bits.gamma(names[at + NameField.length]);
+    previous = names[at + NameField.start];
   }
   bits.gamma(sentences.length + 1);
   const k = riceParameter(range, sentences.length);
@@ -31,62 +34,77 @@ export function writeOutline(bits: BitWriter, names: Int32Array, sentences: Int3
   bits.position = (bits.position + 7) & ~7;
 }
 
+const names = new IntList();
+
 export class Outline {
-  readonly nameKinds: number[] = [];
-  readonly nameStarts: number[] = [];
-  readonly nameLengths: number[] = [];
   private readonly bits: BitReader;
   private readonly range: number;
-  private readonly sentencesAt: number;
-  private lists: { sentences: number[]; blocks: number[] } | undefined;
+  private readonly namesAt: number;
+  private sentencesAt = -1;
 
-  constructor(bytes: Uint8Array, range: number) {
-    const bits = new BitReader(bytes);
-    for (let left = bits.gamma() - 1, start = 0; left > 0; left--) {
-      this.nameKinds.push(bits.read(3));
-      start += bits.gamma() - 1;
-      this.nameStarts.push(start);
-      this.nameLengths.push(bits.gamma());
-    }
+  constructor(bits: BitReader, range: number) {
     this.bits = bits;
     this.range = range;
-    this.sentencesAt = bits.position;
+    this.namesAt = bits.position;
   }
 
-  /** The first position of each sentence. */
-  get sentences(): readonly number[] {
-    return this.readLists().sentences;
-  }
-
-  /** The first position of each of the stored page's blocks, and last that of the URL's words. */
-  get blocks(): readonly number[] {
-    return this.readLists().blocks;
-  }
-
-  /** Fills `into` with 2 × start, plus 1 at a block's start, for the sentences up to the first that starts past `until`. */
-  readSentences(into: IntList, until: number): void {
+  /** As `writeOutline` takes them. The list lasts until the next call on any outline. */
+  names(): IntList {
     const { bits } = this;
-    bits.position = this.sentencesAt;
-    const count = bits.gamma() - 1;
-    const k = riceParameter(this.range, count);
-    into.length = 0;
-    for (let i = 0, start = 0; i < count && start <= until; i++) {
-      const code = bits.rice(k + 1);
-      start += code >> 1;
-      into.push(start * 2 + (code & 1));
+    bits.position = this.namesAt;
+    names.length = 0;
+    for (let left = bits.gamma() - 1, start = 0; left > 0; left--) {
+      names.push(bits.read(3));
+      start += bits.gamma() - 1;
+      names.push(start);
+      names.push(bits.gamma());
     }
+    this.sentencesAt = bits.position;
+    return names;
   }
 
-  private readLists(): { sentences: number[]; blocks: number[] } {
-    if (this.lists) return this.lists;
-    this.readSentences(scratch, this.range);
-    this.lists = { sentences: [], blocks: [] };
-    for (let i = 0; i < scratch.length; i++) {
-      this.lists.sentences.push(scratch.values[i] >> 1);
-      if (scratch.values[i] & 1) this.lists.blocks.push(scratch.values[i] >> 1);
-    }
-    return this.lists;
+  /** The cursor lasts until the next call on this outline. */
+  sentences(): SentenceCursor {
+    if (this.sentencesAt < 0) this.names();
+    this.bits.position = this.sentencesAt;
+    return new SentenceCursor(this.bits, this.range);
   }
 }
 
-const scratch = new IntList();
+/** Past any position, and small enough that engines keep it as an integer. */
+export const NO_POSITION = 2 ** 29;
+
+/** Walks a page's sentences, decoding no further than it is asked to go. */
+export class SentenceCursor {
+  /** The current sentence's first position, and the next one's. */
+  start = 0;
+  end = 0;
+  /** The number of the stored block that holds it, and that block's first position. The URL's words are one block more. */
+  block = -1;
+  blockStart = 0;
+  private readonly bits: BitReader;
+  private readonly k: number;
+  private left: number;
+  private nextOpensBlock = false;
+
+  constructor(bits: BitReader, range: number) {
+    this.bits = bits;
+    this.left = bits.gamma() - 1;
+    this.k = riceParameter(range, this.left) + 1;
+  }
+
+  /** Moves on to the sentence that holds `position`. */
+  seek(position: number): this {
+    while (this.end <= position && this.left >= 0) {
+      this.start = this.end;
+      if (this.nextOpensBlock) {
+        this.block++;
+        this.blockStart = this.start;
+      }
+      const code = this.left-- > 0 ? this.bits.rice(this.k) : -1;
+      this.end = code < 0 ? NO_POSITION : this.start + (code >> 1);
+      this.nextOpensBlock = (code & 1) === 1;
+    }
+    return this;
+  }
+}

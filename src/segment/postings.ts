@@ -12,8 +12,15 @@
  * A document's Rice parameter depends only on its own length and count. So a merge copies positions
  * without decoding them, and a reader passes a document by counting ones.
  */
-import { BIT_PADDING, BitReader, BitWriter, riceParameter } from "../codec/bits.ts";
-import type { Section } from "../storage/sections.ts";
+import type { IntList } from "../codec/arrays.ts";
+import { type BitReader, BitWriter, riceParameter } from "../codec/bits.ts";
+import type { Entry } from "./dictionary.ts";
+
+/** A term's decoded postings, in the columns of `readPostings`. */
+export interface PostingList {
+  entry: Entry;
+  columns: Int32Array;
+}
 
 export const GROUP = 32;
 
@@ -119,30 +126,9 @@ export function skipPositions(bits: BitReader, count: number, range: number): vo
   bits.skipUnary(count);
 }
 
-/** Passes a document's positions, and gives the last. */
-export function lastPosition(bits: BitReader, count: number, range: number): number {
-  const k = riceParameter(range, count);
-  let lows = 0;
-  for (let i = 0; i < count; i++) lows += bits.read(k);
-  const start = bits.position;
-  bits.skipUnary(count);
-  return lows + (bits.position - start - count) * 2 ** k;
-}
-
-export function readPositions(bits: BitReader, count: number, range: number): number[] {
-  const k = riceParameter(range, count);
-  const lows = bits.position;
-  const positions: number[] = [];
-  bits.position += count * k;
-  for (let i = 0; i < count; i++) positions.push(bits.unary() << k);
-  const end = bits.position;
-  bits.position = lows;
-  for (let i = 0, last = 0; i < count; i++) positions[i] = last += positions[i] | bits.read(k);
-  bits.position = end;
-  return positions;
-}
-
-/** A reader over the bits `from` to `to` of a section, set at `from`. */
-export async function readBits(section: Section, from: number, to: number): Promise<BitReader> {
-  return new BitReader(await section.read(from >>> 3, ((to + 7) >>> 3) + BIT_PADDING), from & 7);
+export function readPositions(bits: BitReader, count: number, range: number, into: IntList): void {
+  into.length = 0;
+  into.reserve(count);
+  bits.riceSums(count, riceParameter(range, count), into.values);
+  into.length = count;
 }

@@ -1,5 +1,5 @@
-import { indexIn, lastAtMost, startsOf } from "../codec/arrays.ts";
-import { BIT_PADDING } from "../codec/bits.ts";
+import { lastAtMost, startsOf } from "../codec/arrays.ts";
+import { type Awaitable, after } from "../codec/awaitable.ts";
 import { getOrMake, once } from "../codec/maps.ts";
 import { corrupt } from "../errors.ts";
 import type { Block } from "../page/page.ts";
@@ -20,16 +20,10 @@ import {
 import { SECTIONS, type SectionName, type SegmentRecord } from "./format.ts";
 import { type LinkTable, readLinks } from "./links.ts";
 import { Outline } from "./outline.ts";
-import { GROUP, postingsSize, readBits, readPositions, readPostings, skipPositions } from "./postings.ts";
+import { PositionReader } from "./positions.ts";
+import { type PostingList, postingsSize, readPostings } from "./postings.ts";
 import { Chunk, type Passage } from "./stored.ts";
 
-/** A term's decoded postings, in the columns of `readPostings`. */
-export interface PostingList {
-  entry: Entry;
-  columns: Int32Array;
-}
-
-const NEAR_BITS = 8 * 4096;
 /** For this many pages, a store file is read whole rather than chunk by chunk. */
 const MANY_PAGES = 50;
 const LABEL_BLOCKS_KEPT = 256;
@@ -46,7 +40,7 @@ export class SegmentReader {
   readonly files: Files;
   private readonly chunks: { file: number; offset: number; bytes: number }[] = [];
   private readonly chunkStarts: Uint32Array;
-  private readonly labelBlocks = new Map<number, () => Promise<Label[]>>();
+  private readonly labelBlocks = new Map<number, Label[]>();
 
   static async open(files: Files, record: SegmentRecord): Promise<SegmentReader> {
     const sections = splitSections(SECTIONS, files, record);
@@ -77,66 +71,35 @@ export class SegmentReader {
     }
   }
 
-  async postings(entry: Entry): Promise<PostingList> {
+  postings(entry: Entry): Awaitable<PostingList> {
     if (entry.count > this.table.count) throw corrupt(`a term of segment ${this.record.file} has too many postings`);
-    const bits = await readBits(this.sections.postings, entry.postingsFrom, entry.postingsTo);
-    const columns = new Int32Array(postingsSize(entry.count));
-    readPostings(bits, entry.count, this.table.count, columns);
-    return { entry, columns };
+    return after(this.sections.postings.bits(entry.postingsFrom, entry.postingsTo), (bits) => {
+      const columns = new Int32Array(postingsSize(entry.count));
+      readPostings(bits, entry.count, this.table.count, columns);
+      return { entry, columns };
+    });
   }
 
-  /** The positions of a term in each of `pages`, which are sorted; undefined where it does not occur. */
-  async positions({ entry, columns }: PostingList, pages: readonly number[]): Promise<(number[] | undefined)[]> {
-    const { count } = entry;
-    const listed = columns.subarray(0, count);
-    const groupStart = (group: number): number =>
-      group * GROUP < count ? entry.positionsFrom + columns[count * 3 + group] : entry.positionsTo;
-    // Groups that lie close together are read as one range.
-    const ranges: { from: number; to: number; wanted: [slot: number, index: number][] }[] = [];
-    for (const [slot, page] of pages.entries()) {
-      const index = indexIn(listed, page);
-      if (index < 0) continue;
-      const group = Math.floor(index / GROUP);
-      if (!(groupStart(group) - (ranges.at(-1)?.to ?? Number.NaN) < NEAR_BITS))
-        ranges.push({ from: groupStart(group), to: 0, wanted: [] });
-      ranges[ranges.length - 1].to = groupStart(group + 1);
-      ranges[ranges.length - 1].wanted.push([slot, index]);
-    }
-    const readers = await Promise.all(ranges.map(({ from, to }) => readBits(this.sections.positions, from, to)));
-
-    const found = pages.map((): number[] | undefined => undefined);
-    const { range } = this.table;
-    for (const [n, bits] of readers.entries()) {
-      const origin = ranges[n].from - bits.position;
-      let next = -1;
-      for (const [slot, index] of ranges[n].wanted) {
-        const first = index - (index % GROUP);
-        if (next < first) {
-          next = first;
-          bits.position = groupStart(first / GROUP) - origin;
-        }
-        for (; next < index; next++) skipPositions(bits, columns[count + next], range[columns[next]]);
-        found[slot] = readPositions(bits, columns[count + next++], range[columns[index]]);
-      }
-    }
-    return found;
+  /** `pages` are sorted, and counted from `base`. */
+  positions(list: PostingList, pages: readonly number[], base: number): PositionReader {
+    return new PositionReader(this.sections.positions, this.table.range, list, pages, base);
   }
 
-  async outline(page: number): Promise<Outline> {
-    const bytes = await this.sections.outlines.read(
-      this.outlineStarts[page],
-      this.outlineStarts[page + 1] + BIT_PADDING,
-    );
-    return new Outline(bytes, this.table.range[page]);
+  outline(page: number): Awaitable<Outline> {
+    const bits = this.sections.outlines.bits(this.outlineStarts[page] * 8, this.outlineStarts[page + 1] * 8);
+    return after(bits, (own) => new Outline(own, this.table.range[page]));
   }
 
-  async label(page: number): Promise<Label> {
+  label(page: number): Awaitable<Label> {
     const block = Math.floor(page / LABEL_BLOCK);
     const { labelStarts } = this.table;
-    const load = async (): Promise<Label[]> =>
-      readLabels(await this.sections.labels.read(labelStarts[block], labelStarts[block + 1]));
     if (this.labelBlocks.size > LABEL_BLOCKS_KEPT) this.labelBlocks.clear();
-    return (await getOrMake(this.labelBlocks, block, () => once(load))())[page % LABEL_BLOCK];
+    const labels =
+      this.labelBlocks.get(block) ??
+      after(this.sections.labels.read(labelStarts[block], labelStarts[block + 1]), (frame) =>
+        getOrMake(this.labelBlocks, block, () => readLabels(frame)),
+      );
+    return after(labels, (own) => own[page % LABEL_BLOCK]);
   }
 
   async labels(): Promise<Label[]> {
@@ -169,6 +132,26 @@ export class SegmentReader {
     return chunk.passage(from, Math.min(chunk.count, from + Math.min(count, this.table.blocks[page] - block)));
   }
 
+  /** Up to `count` of a page's blocks, from the first one with an id that passes the test; that block is their section. */
+  async passageAt(page: number, isWanted: (id: string) => boolean, count: number): Promise<Passage | undefined> {
+    const [from, to] = [this.blockStarts[page], this.blockStarts[page + 1]];
+    const first = lastAtMost(this.chunkStarts, from);
+    const places = this.chunks.slice(first, lastAtMost(this.chunkStarts, to - 1) + 1);
+    const frames = await Promise.all(places.map(({ file, offset, bytes }) => this.files.read(file, offset, bytes)));
+    for (const [n, frame] of frames.entries()) {
+      const chunk = this.openChunk(first + n, frame);
+      const shift = chunk.context - this.chunkStarts[first + n];
+      const passage = chunk.passageAt(
+        Math.max(chunk.context, from + shift),
+        Math.min(chunk.count, to + shift),
+        isWanted,
+        count,
+      );
+      if (passage) return passage;
+    }
+    return undefined;
+  }
+
   async blocks(page: number): Promise<Block[]> {
     for await (const [, blocks] of this.eachPage([page])) return blocks;
     return [];
@@ -198,9 +181,13 @@ export class SegmentReader {
 
   private async chunk(n: number, files = this.files): Promise<Chunk> {
     const { file, offset, bytes } = this.chunks[n];
-    const chunk = new Chunk(await files.read(file, offset, bytes));
+    return this.openChunk(n, await files.read(file, offset, bytes));
+  }
+
+  private openChunk(n: number, frame: Uint8Array): Chunk {
+    const chunk = new Chunk(frame);
     if (chunk.count - chunk.context !== this.chunkStarts[n + 1] - this.chunkStarts[n])
-      throw corrupt(`a chunk of file ${file} has the wrong number of blocks`);
+      throw corrupt(`a chunk of file ${this.chunks[n].file} has the wrong number of blocks`);
     return chunk;
   }
 }

@@ -11,7 +11,7 @@
  */
 import { ByteReader, ByteWriter, fromUtf8 } from "../codec/bytes.ts";
 import { compress, decompress } from "../codec/compression.ts";
-import { type Block, BlockKind, type Cell, makeBlock, SpanKind } from "../page/page.ts";
+import { type Block, BlockKind, type Cell, type Span, SpanKind } from "../page/page.ts";
 
 const CHUNK_CHARACTERS = 24_000;
 const HAS_SPANS = 16;
@@ -27,17 +27,21 @@ export interface ChunkSize {
 }
 
 /** Follows which heading and which term a block falls under. */
-class SectionTracker {
-  heading: Block | undefined;
-  term: Block | undefined;
+class SectionTracker<T> {
+  heading: T | undefined;
+  term: T | undefined;
+  private termDepth = 0;
 
-  pass(block: Block): void {
-    if (block.kind === BlockKind.title) this.heading = this.term = undefined;
-    else if (block.kind === BlockKind.heading) {
-      if (block.ids.length > 0) this.heading = block;
+  /** `current` gives what to remember of the block, if it opens a section. */
+  pass(kind: BlockKind, depth: number, hasIds: boolean, current: () => T): void {
+    if (kind === BlockKind.title) this.heading = this.term = undefined;
+    else if (kind === BlockKind.heading) {
+      if (hasIds) this.heading = current();
       this.term = undefined;
-    } else if (block.kind === BlockKind.term && block.ids.length > 0) this.term = block;
-    else if (this.term && block.kind !== BlockKind.term && block.depth <= this.term.depth) this.term = undefined;
+    } else if (kind === BlockKind.term && hasIds) {
+      this.term = current();
+      this.termDepth = depth;
+    } else if (kind !== BlockKind.term && depth <= this.termDepth) this.term = undefined;
   }
 }
 
@@ -46,7 +50,7 @@ export class StoreWriter {
   private readonly file = new ByteWriter();
   private readonly chunk = new ByteWriter();
   private readonly structure = new ByteWriter();
-  private readonly sections = new SectionTracker();
+  private readonly sections = new SectionTracker<Block>();
   private texts: string[] = [];
   private references: string[] = [];
   private context = 0;
@@ -58,7 +62,7 @@ export class StoreWriter {
         this.flush();
         if (block.kind !== BlockKind.title) this.writeContext();
       }
-      this.sections.pass(block);
+      this.sections.pass(block.kind, block.depth, block.ids.length > 0, () => block);
       this.writeBlock(block);
     }
   }
@@ -118,15 +122,26 @@ function hasReference(kind: number): boolean {
   return kind === SpanKind.link || kind === SpanKind.source;
 }
 
-/** Where each NUL-separated string starts, and where one more would. */
-function boundsOf(bytes: Uint8Array, count: number): Int32Array {
-  const bounds = new Int32Array(count + 1);
-  for (let n = 1; n < count; n++) {
-    bounds[n] = bytes.indexOf(0, bounds[n - 1]) + 1;
-    if (bounds[n] === 0) throw new RangeError("Too few strings");
+/** The offset of the `n`th of the NUL-separated strings, counting from the one at `from`. */
+function offsetOf(bytes: Uint8Array, n: number, from = 0): number {
+  let at = from;
+  for (let left = n; left > 0; left--) {
+    if (at > bytes.length) throw new RangeError("Too few strings");
+    at = bytes.indexOf(0, at) + 1 || bytes.length + 1;
   }
-  bounds[count] = bytes.length + 1;
-  return bounds;
+  return at;
+}
+
+function stringsAt(bytes: Uint8Array, first: number, count: number): string[] {
+  const from = offsetOf(bytes, first);
+  return fromUtf8(bytes.subarray(from, offsetOf(bytes, count, from) - 1)).split("\0");
+}
+
+/** A few blocks, for a snippet. They have no ids and no spans. */
+export interface Passage {
+  blocks: Block[];
+  /** The heading or term that the first of them falls under. */
+  section: { id: string; kind: BlockKind; text: string } | undefined;
 }
 
 /** An opened chunk. A snippet needs only a few of its blocks, so their strings are decoded when they are asked for. */
@@ -154,93 +169,109 @@ export class Chunk {
     const [texts, references] = [this.texts, this.references].map((bytes) => fromUtf8(bytes).split("\0"));
     if (texts.length !== this.count || references.length !== Math.max(1, this.referenceCount))
       throw new RangeError("Wrong number of strings");
-    const cursor = new BlockCursor(this.structure, (n) => references[n], this.referenceCount);
-    return texts.map((text) => cursor.read(text)).slice(this.context);
+    const cursor = this.cursor();
+    return texts.map((text) => cursor.next(references).block(text, references)).slice(this.context);
   }
 
-  /** The blocks `from` to `to`, counting the context, and the heading and term in force at the first. */
+  /** The blocks `from` to `to`, counting the context. */
   passage(from: number, to: number): Passage {
-    const [texts, references] = [
-      boundsOf(this.texts, Math.min(this.count, to + 1)),
-      boundsOf(this.references, this.referenceCount),
-    ];
-    const textOf = (n: number): string => fromUtf8(this.texts.subarray(texts[n], texts[n + 1] - 1));
-    const referenceOf = (n: number): string => fromUtf8(this.references.subarray(references[n], references[n + 1] - 1));
-    const skipping = new BlockCursor(this.structure, String, this.referenceCount);
-    const sections = new SectionTracker();
-    const numbers = new Map<Block | undefined, number>();
-    for (let n = 0; n <= from; n++) {
-      const block = n < from ? skipping.read("", false) : skipping.fork(String).read("", false);
-      sections.pass(block);
-      if (block === sections.heading || block === sections.term) numbers.set(block, n);
-    }
-    const section = sections.term ?? sections.heading;
-    const cursor = skipping.fork(referenceOf);
-    return {
-      blocks: Array.from({ length: to - from }, (_, n) => cursor.read(textOf(from + n))),
-      section: section && {
-        ...section,
-        text: textOf(numbers.get(section) ?? 0),
-        ids: section.ids.map((n) => referenceOf(Number(n))),
-      },
+    const cursor = this.cursor();
+    const sections = new SectionTracker<{ number: number; kind: BlockKind; id: number }>();
+    const current = (): { number: number; kind: BlockKind; id: number } => ({
+      number: cursor.number,
+      kind: cursor.kind,
+      id: cursor.firstId,
+    });
+    while (cursor.number < from) sections.pass(cursor.next().kind, cursor.depth, cursor.ids > 0, current);
+    const found = sections.term ?? sections.heading;
+    const section = found && {
+      id: stringsAt(this.references, found.id, 1)[0],
+      kind: found.kind,
+      text: stringsAt(this.texts, found.number, 1)[0],
     };
+    return { blocks: this.blocksFrom(cursor, to), section };
+  }
+
+  /** Up to `count` blocks from the first between `from` and `to` that has an id which passes the test. */
+  passageAt(from: number, to: number, isWanted: (id: string) => boolean, count: number): Passage | undefined {
+    const references = fromUtf8(this.references).split("\0");
+    for (const cursor = this.cursor(); cursor.number + 1 < to; ) {
+      const { number, firstId, ids } = cursor.next();
+      const id = number >= from && ids > 0 ? references.slice(firstId, firstId + ids).find(isWanted) : undefined;
+      if (id === undefined) continue;
+      const blocks = this.blocksFrom(cursor, Math.min(to, number + count));
+      return { blocks, section: { id, kind: blocks[0].kind, text: blocks[0].text } };
+    }
+    return undefined;
+  }
+
+  private cursor(): BlockCursor {
+    return new BlockCursor(this.structure, this.referenceCount);
+  }
+
+  private blocksFrom(cursor: BlockCursor, to: number): Block[] {
+    return stringsAt(this.texts, cursor.number, to - cursor.number).map((text, n) =>
+      (n === 0 ? cursor : cursor.next()).block(text),
+    );
   }
 }
 
-export interface Passage {
-  blocks: Block[];
-  /** The heading or term that the first of them falls under. */
-  section: Block | undefined;
-}
-
-/** Reads a chunk's structure, one block after another. */
+/** Reads a chunk's structure, one block after another. Passing a block allocates nothing. */
 class BlockCursor {
-  private readonly structure: Uint8Array;
+  number = -1;
+  kind: BlockKind = BlockKind.paragraph;
+  depth = 0;
+  /** The number of the block's ids, and of the reference that is its first. */
+  ids = 0;
+  firstId = 0;
+  private flags = 0;
+  private columns = 0;
+  private spans: Span[] = [];
+  private nextReference = 0;
   private readonly bytes: ByteReader;
-  private readonly referenceOf: (n: number) => string;
   private readonly referenceCount: number;
-  private next = 0;
 
-  constructor(structure: Uint8Array, referenceOf: (n: number) => string, referenceCount: number) {
-    this.structure = structure;
+  constructor(structure: Uint8Array, referenceCount: number) {
     this.bytes = new ByteReader(structure);
-    this.referenceOf = referenceOf;
     this.referenceCount = referenceCount;
   }
 
-  /** Another cursor at the same block. */
-  fork(referenceOf: (n: number) => string): BlockCursor {
-    const cursor = new BlockCursor(this.structure, referenceOf, this.referenceCount);
-    cursor.bytes.position = this.bytes.position;
-    cursor.next = this.next;
-    return cursor;
-  }
-
-  read(text: string, withSpans = true): Block {
+  /** Spans are read only if there are `references` for them. */
+  next(references?: readonly string[]): this {
     const { bytes } = this;
     const flags = bytes.varint();
-    const block = makeBlock((flags & 15) as BlockKind, text, flags & HAS_DEPTH ? bytes.varint() : 0);
-    block.cell = ((flags >> CELL_SHIFT) & 7) as Cell;
-    block.continued = (flags & CONTINUED) !== 0;
-    if (block.cell > 0) {
-      const columns = bytes.varint();
-      block.columns = columns & 1 ? -(columns >> 1) : columns >> 1;
-    }
-    for (let left = flags & HAS_IDS ? bytes.varint() : 0; left > 0; left--)
-      block.ids.push(this.referenceOf(this.take()));
+    this.number++;
+    this.flags = flags;
+    this.kind = (flags & 15) as BlockKind;
+    this.depth = flags & HAS_DEPTH ? bytes.varint() : 0;
+    this.columns = (flags >> CELL_SHIFT) & 7 ? bytes.varint() : 0;
+    this.ids = flags & HAS_IDS ? bytes.varint() : 0;
+    this.firstId = this.nextReference;
+    this.nextReference += this.ids;
+    if (references) this.spans = [];
     for (let left = flags & HAS_SPANS ? bytes.count() : 0, from = 0; left > 0; left--) {
       const head = bytes.varint();
       const kind = (head & 7) as SpanKind;
       from += head >>> 3;
       const to = from + bytes.varint();
-      const reference = hasReference(kind) ? this.take() : -1;
-      if (withSpans) block.spans.push({ kind, from, to, href: reference < 0 ? "" : this.referenceOf(reference) });
+      const reference = hasReference(kind) ? this.nextReference++ : -1;
+      if (references) this.spans.push({ kind, from, to, href: reference < 0 ? "" : references[reference] });
     }
-    return block;
+    if (this.nextReference > this.referenceCount) throw new RangeError("Too few references");
+    return this;
   }
 
-  private take(): number {
-    if (this.next >= this.referenceCount) throw new RangeError("Too few references");
-    return this.next++;
+  block(text: string, references?: readonly string[]): Block {
+    const { kind, depth, flags, columns, firstId, spans } = this;
+    return {
+      kind,
+      depth,
+      cell: ((flags >> CELL_SHIFT) & 7) as Cell,
+      columns: columns & 1 ? -(columns >> 1) : columns >> 1,
+      continued: (flags & CONTINUED) !== 0,
+      text,
+      ids: references?.slice(firstId, firstId + this.ids) ?? [],
+      spans,
+    };
   }
 }

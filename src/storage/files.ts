@@ -1,10 +1,13 @@
-import { concatBytes } from "../codec/bytes.ts";
+import { concatBytes, viewOf } from "../codec/bytes.ts";
+import { Recent } from "../codec/maps.ts";
 import { corrupt } from "../errors.ts";
 import type { BlockRun, BlockSource } from "./store.ts";
 
 /** Reads byte ranges of files. The bytes are shared, and must not be changed. */
 export interface Files {
   read(file: number, offset: number, length: number): Promise<Uint8Array>;
+  /** The beginning of each file that is kept in memory. */
+  readonly held?: ReadonlyMap<number, DataView>;
 }
 
 /** Files that are still in memory. */
@@ -26,123 +29,95 @@ function rangeOf(bytes: Uint8Array, file: number, offset: number, length: number
 /** Block numbers stay below this, so that a file and a block make one number. */
 export const BLOCKS_PER_FILE = 2 ** 20;
 
+function runOf({ blockSize }: BlockSource, file: number, offset: number, length: number): BlockRun {
+  const first = Math.floor(offset / blockSize);
+  const last = Math.floor((offset + length - 1) / blockSize);
+  if (!(first >= 0 && first <= last && last < BLOCKS_PER_FILE)) throw corrupt(`a range of file ${file} is impossible`);
+  return { file, first, count: last - first + 1 };
+}
+
+/** Reads straight from the source, for work that reads each part once. */
+export function storedFiles(source: BlockSource): Files {
+  return {
+    async read(file, offset, length) {
+      if (length === 0) return new Uint8Array();
+      const run = runOf(source, file, offset, length);
+      return rangeOf(await source.readBlocks([run])[0], file, offset - run.first * source.blockSize, length);
+    },
+  };
+}
+
 interface Batch {
   runs: BlockRun[];
-  loaded: Promise<Map<number, Uint8Array>>;
+  /** Resolves once the runs have been asked for. */
+  reads: Promise<Promise<Uint8Array>[]>;
 }
 
 /** Reads through a bounded cache of verified blocks. Reads that start together share one round trip. */
 export class CachedFiles implements Files {
+  readonly held = new Map<number, DataView>();
+  /** In bytes. */
+  readonly blocks: Recent<number, Promise<Uint8Array>>;
   private readonly source: BlockSource;
-  private readonly capacity: number;
-  /** Least recently used first. */
-  private readonly blocks = new Map<number, Uint8Array>();
-  private readonly loading = new Map<number, Batch>();
-  private size = 0;
   private batch: Batch | undefined;
 
   constructor(source: BlockSource, capacity: number) {
     this.source = source;
-    this.capacity = capacity;
-  }
-
-  get room(): number {
-    return this.capacity - this.size;
+    this.blocks = new Recent(capacity);
   }
 
   async read(file: number, offset: number, length: number): Promise<Uint8Array> {
     if (length === 0) return new Uint8Array();
     const { blockSize } = this.source;
-    const first = Math.floor(offset / blockSize);
-    const last = Math.floor((offset + length - 1) / blockSize);
-    if (!(first >= 0 && first <= last && last < BLOCKS_PER_FILE))
-      throw corrupt(`a range of file ${file} is impossible`);
-    const only = first === last && this.cached(file, first);
-    if (only) return rangeOf(only, file, offset - first * blockSize, length);
-    const found: (Uint8Array | Batch)[] = [];
-    for (let block = first; block <= last; block++) found.push(this.cached(file, block) ?? this.request(file, block));
-
-    const parts: Uint8Array[] = [];
-    for (const [i, item] of found.entries()) {
-      const bytes = item instanceof Uint8Array ? item : (await item.loaded).get(file * BLOCKS_PER_FILE + first + i);
-      const start = (first + i) * blockSize;
-      const from = Math.max(offset, start) - start;
-      parts.push(rangeOf(bytes ?? new Uint8Array(), file, from, Math.min(offset + length - start, blockSize) - from));
-    }
-    return parts.length === 1 ? parts[0] : concatBytes(parts);
+    const { first, count } = runOf(this.source, file, offset, length);
+    if (count === 1) return rangeOf(await this.block(file, first), file, offset - first * blockSize, length);
+    const blocks = await Promise.all(Array.from({ length: count }, (_, n) => this.block(file, first + n)));
+    blocks[0] = blocks[0].subarray(offset - first * blockSize);
+    blocks[count - 1] = blocks[count - 1].subarray(0, offset + length - (first + count - 1) * blockSize);
+    return rangeOf(concatBytes(blocks), file, 0, length);
   }
 
-  /** Forgets the blocks of all other files. */
-  retain(files: ReadonlySet<number>): void {
-    for (const key of this.blocks.keys()) if (!files.has(Math.floor(key / BLOCKS_PER_FILE))) this.evict(key);
+  /** Keeps in memory the given number of bytes from the start of each of these files, and of no other. */
+  async hold(sizes: ReadonlyMap<number, number>): Promise<void> {
+    for (const [file, view] of this.held) if (sizes.get(file) !== view.byteLength) this.held.delete(file);
+    const files = storedFiles(this.source);
+    const absent = [...sizes].filter(([file]) => !this.held.has(file));
+    await Promise.all(absent.map(async ([file, size]) => this.held.set(file, viewOf(await files.read(file, 0, size)))));
   }
 
-  private cached(file: number, block: number): Uint8Array | undefined {
-    const key = file * BLOCKS_PER_FILE + block;
-    const bytes = this.blocks.get(key);
-    if (bytes) {
-      this.blocks.delete(key);
-      this.blocks.set(key, bytes);
-    }
-    return bytes;
+  private block(file: number, number: number): Promise<Uint8Array> {
+    const key = file * BLOCKS_PER_FILE + number;
+    const known = this.blocks.get(key);
+    if (known) return known;
+    const block = this.request(file, number);
+    block.catch(() => this.blocks.delete(key));
+    return this.blocks.keep(key, block, this.source.blockSize);
   }
 
-  private request(file: number, block: number): Batch {
-    const key = file * BLOCKS_PER_FILE + block;
-    const pending = this.loading.get(key);
-    if (pending) return pending;
+  private async request(file: number, block: number): Promise<Uint8Array> {
+    const { blockSize } = this.source;
     this.batch ??= this.openBatch();
-    const run = this.batch.runs.at(-1);
-    if (run?.file === file && run.first + run.count === block) run.count++;
-    else this.batch.runs.push({ file, first: block, count: 1 });
-    this.loading.set(key, this.batch);
-    return this.batch;
+    const { runs, reads } = this.batch;
+    const last = runs.at(-1);
+    if (last?.file !== file || last.first + last.count !== block) runs.push({ file, first: block, count: 0 });
+    const run = runs.length - 1;
+    const from = runs[run].count++ * blockSize;
+    const bytes = await (await reads)[run];
+    // A part of a long run would keep all of it in memory.
+    return bytes.length > blockSize * 2 ? bytes.slice(from, from + blockSize) : bytes.subarray(from, from + blockSize);
   }
 
   private openBatch(): Batch {
     const runs: BlockRun[] = [];
-    const loaded = this.load(runs);
-    // A reader that has already failed on an earlier batch never awaits this one.
-    loaded.catch(() => {});
-    return { runs, loaded };
-  }
-
-  private async load(runs: BlockRun[]): Promise<Map<number, Uint8Array>> {
-    // Reads that start together arrive a few promise steps apart; this waits while more keep coming.
-    for (let quiet = 0, seen = 0; quiet < 12; quiet++) {
-      await Promise.resolve();
-      if (runs.length > seen) [quiet, seen] = [0, runs.length];
-    }
-    this.batch = undefined;
-    const loaded = new Map<number, Uint8Array>();
-    try {
-      for (const [i, blocks] of (await this.source.readBlocks(runs)).entries()) {
-        const { file, first } = runs[i];
-        for (const [n, bytes] of blocks.entries()) {
-          loaded.set(file * BLOCKS_PER_FILE + first + n, bytes);
-          this.keep(file * BLOCKS_PER_FILE + first + n, bytes);
-        }
+    const send = async (): Promise<Promise<Uint8Array>[]> => {
+      // Reads that start together arrive a few promise steps apart; this waits while more keep coming.
+      for (let quiet = 0, seen = 0; quiet < 12; quiet++) {
+        await Promise.resolve();
+        if (runs.length > seen) [quiet, seen] = [0, runs.length];
       }
-    } finally {
-      for (const run of runs)
-        for (let n = 0; n < run.count; n++) this.loading.delete(run.file * BLOCKS_PER_FILE + run.first + n);
-    }
-    return loaded;
-  }
-
-  private keep(key: number, bytes: Uint8Array): void {
-    if (this.capacity === 0) return;
-    this.blocks.set(key, bytes);
-    this.size += bytes.length;
-    if (this.size <= this.capacity) return;
-    for (const oldest of this.blocks.keys()) {
-      if (this.size <= this.capacity) break;
-      this.evict(oldest);
-    }
-  }
-
-  private evict(key: number): void {
-    this.size -= this.blocks.get(key)?.length ?? 0;
-    this.blocks.delete(key);
+      this.batch = undefined;
+      return this.source.readBlocks(runs);
+    };
+    return { runs, reads: send() };
   }
 }

@@ -1,4 +1,6 @@
 import * as v from "valibot";
+import { type Awaitable, after } from "../codec/awaitable.ts";
+import { BIT_PADDING, BitReader } from "../codec/bits.ts";
 import { concatBytes } from "../codec/bytes.ts";
 import { corrupt } from "../errors.ts";
 import { type Files, memoryFiles } from "./files.ts";
@@ -39,6 +41,7 @@ export class Section {
   private readonly files: Files;
   private readonly file: number;
   private readonly start: number;
+  
 
   constructor(files: Files, file: number, start: number, size: number) {
     this.files = files;
@@ -47,10 +50,26 @@ export class Section {
     this.size = size;
   }
 
-  read(from = 0, to = this.size): Promise<Uint8Array> {
-    if (!(from >= 0 && from <= to && to <= this.size))
-      return Promise.reject(corrupt(`an offset in file ${this.file} leaves its section`));
+  read(from = 0, to = this.size): Awaitable<Uint8Array> {
+    const held = this.heldUpTo(from, to);
+    if (held) return new Uint8Array(held.buffer, held.byteOffset + this.start + from, to - from);
     return this.files.read(this.file, this.start + from, to - from);
+  }
+
+  /** A reader that stands at bit `from`, and can read up to bit `to` at least. */
+  bits(from: number, to: number): Awaitable<BitReader> {
+    const first = Math.floor(from / 8);
+    const end = Math.ceil(to / 8) + BIT_PADDING;
+    const held = this.heldUpTo(first, end);
+    if (held) return new BitReader(held, this.start * 8 + from);
+    return after(this.read(first, end), (bytes) => new BitReader(bytes, from & 7));
+  }
+
+  /** The file's beginning, if it is in memory as far as this range goes. */
+  private heldUpTo(from: number, to: number): DataView | undefined {
+    if (!(from >= 0 && from <= to && to <= this.size)) throw corrupt(`an offset in file ${this.file} leaves its section`);
+    const held = this.files.held?.get(this.file);
+    return held && this.start + to <= held.byteLength ? held : undefined;
   }
 }
 

@@ -2,6 +2,7 @@
  * What the engine asks of a platform's storage. A store holds one manifest and numbered files that never change.
  * It cuts a file into blocks of a size that suits it, and follows each block with its checksum.
  */
+import { viewOf } from "../codec/bytes.ts";
 import { checksum } from "../codec/hash.ts";
 import { corrupt } from "../errors.ts";
 
@@ -16,14 +17,20 @@ export interface BlockSource {
   readonly blockSize: number;
   /** The last committed manifest; undefined for an empty store. */
   readManifest(): Promise<Uint8Array | undefined>;
-  /** The blocks of each run, verified, in one round trip where the platform allows. */
-  readBlocks(runs: readonly BlockRun[]): Promise<Uint8Array[][]>;
+  /** The bytes of each run, verified, in one round trip where the platform allows. */
+  readBlocks(runs: readonly BlockRun[]): Promise<Uint8Array>[];
   close(): Promise<void>;
+}
+
+export interface NewFile {
+  bytes: Uint8Array;
+  /** It is an index, which is mostly read whole. Other files are read a little at a time. */
+  isIndex: boolean;
 }
 
 export interface Commit {
   manifest: Uint8Array;
-  files: ReadonlyMap<number, Uint8Array>;
+  files: ReadonlyMap<number, NewFile>;
   /** Every file that stays; the store frees the others. */
   keep: ReadonlySet<number>;
 }
@@ -32,7 +39,7 @@ export interface BlockStore extends BlockSource {
   /** Makes the caller the only writer until it calls the function that it is given. */
   lock(): Promise<() => Promise<void>>;
   /** Writes a file that no manifest names yet. */
-  stage(file: number, bytes: Uint8Array): Promise<void>;
+  stage(file: number, content: NewFile): Promise<void>;
   /** All or nothing. */
   commit(commit: Commit): Promise<void>;
 }
@@ -62,12 +69,15 @@ export function splitSealed(sealed: Uint8Array, blockSize: number): Uint8Array[]
   return Array.from({ length: Math.ceil(sealed.length / step) }, (_, i) => sealed.subarray(i * step, (i + 1) * step));
 }
 
-/** Without a `file`, the block is the manifest. */
-export function unseal(sealed: Uint8Array, file?: number, number?: number): Uint8Array {
-  const end = sealed.length - SEAL_BYTES;
-  const block = sealed.subarray(0, Math.max(0, end));
-  const view = new DataView(sealed.buffer, sealed.byteOffset, sealed.length);
-  if (end < 0 || view.getUint32(end, true) !== checksum(block))
-    throw corrupt(`${file === undefined ? "the manifest" : `block ${number} of file ${file}`} fails its checksum`);
-  return block;
+/** Verifies a run of sealed blocks and closes the gaps between them, in place. Without a `file`, it is the manifest. */
+export function unseal(sealed: Uint8Array, blockSize: number, file?: number, first = 0): Uint8Array {
+  let length = 0;
+  for (const [n, block] of splitSealed(sealed, blockSize).entries()) {
+    const size = block.length - SEAL_BYTES;
+    if (size < 0 || viewOf(block).getUint32(size, true) !== checksum(block.subarray(0, size)))
+      throw corrupt(`${file === undefined ? "the manifest" : `block ${first + n} of file ${file}`} fails its checksum`);
+    sealed.copyWithin(length, length + n * SEAL_BYTES, length + n * SEAL_BYTES + size);
+    length += size;
+  }
+  return sealed.subarray(0, length);
 }

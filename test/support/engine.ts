@@ -49,7 +49,7 @@ export function openEngine({
   };
   const pool = new WormPool(spawn, 2, patienceMs);
   const { wormery, emit } = createWormery({
-    searcher: deferred(Promise.resolve(new Searcher({ store, openPack }))),
+    searcher: deferred(Promise.resolve(new Searcher({ store, openPack, lingers: false }))),
     startWormboy: () =>
       deferred(Promise.resolve(new Wormboy({ store, pool, clock, pause: setImmediate, openPack, emit }))),
     share: (callback) => callback,

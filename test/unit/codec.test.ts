@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
+import { IntList } from "../../src/codec/arrays.ts";
 import { BitReader, BitWriter } from "../../src/codec/bits.ts";
 import { ByteReader, ByteWriter } from "../../src/codec/bytes.ts";
 import { compress, decompress } from "../../src/codec/compression.ts";
@@ -80,7 +81,9 @@ test("postings and positions round-trip, and skipping lands where reading does",
       ]);
       const [reading, skipping] = [new BitReader(writer.positions.finish()), new BitReader(writer.positions.finish())];
       for (const { positions } of postings) {
-        expect(readPositions(reading, positions.length, 70_001)).toEqual(positions);
+        const found = new IntList(1);
+        readPositions(reading, positions.length, 70_001, found);
+        expect([...found.view()]).toEqual(positions);
         skipPositions(skipping, positions.length, 70_001);
         expect(skipping.position).toBe(reading.position);
       }

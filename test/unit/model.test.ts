@@ -8,7 +8,7 @@ import { DEFAULT_RULES, makeSite } from "../../src/catalog/site.ts";
 import { Worm } from "../../src/crawl/worm.ts";
 import { PackFile } from "../../src/platform/node/pack-file.ts";
 import { Collection } from "../../src/search/collection.ts";
-import { matchPlan, Tier } from "../../src/search/match.ts";
+import { matchPlan } from "../../src/search/match.ts";
 import { planQuery } from "../../src/search/plan.ts";
 import { parseQuery } from "../../src/search/query.ts";
 import { Retriever } from "../../src/search/retrieve.ts";
@@ -122,28 +122,26 @@ test("pruned retrieval equals exhaustive retrieval over several segments with de
       Array.from({ length: 900 }, (_, n) => ({
         url: `https://site.test/${segment * 700 + n}`,
         title: prose(n + segment, 3, 300),
-        text: prose(segment * 1000 + n, 20 + ((n * 37) % 200), 300),
+        text: prose(segment * 1000 + n, 20 + ((n * 37) % 200), 3000),
       })),
     );
   }
   const model = await index.model();
   expect(model.collection.shards).toHaveLength(5);
-  let [prunedBlocks, allBlocks] = [0, 0];
+  let [pruned, exhaustive] = [0, 0];
+  const inOrder = (scored) => scored.toSorted((a, b) => b.score - a.score || a.page - b.page);
   for (let seed = 0; seed < 60; seed++) {
-    const plan = await planQuery(model, parseQuery(prose(seed + 9000, 1 + (seed % 3), 300)), false, 0);
-    const tiers = await matchPlan(model.collection, plan, model.collection.live);
-    const retriever = new Retriever(model, plan.terms, tiers);
-    const best = retriever.best(Tier.full, 5);
-    prunedBlocks += retriever.scoredBlocks;
-    const all = retriever
-      .all()
-      .filter(({ page }) => tiers[page] === Tier.full)
-      .sort((a, b) => b.score - a.score || a.page - b.page);
-    allBlocks += new Set(all.map(({ page }) => page >> 6)).size;
-    expect(best.toSorted((a, b) => b.score - a.score || a.page - b.page)).toEqual(
-      all.filter(({ score }) => score >= (all[4]?.score ?? 0)),
-    );
+    // Any word will do, so that blocks differ in which terms they have.
+    const query = `${prose(seed + 9000, 1 + (seed % 3), 300)} ${word(300 + seed * 5)}`.replaceAll(" ", " OR ");
+    const plan = await planQuery(model, parseQuery(query), false, 0);
+    const { full } = await matchPlan(model.collection, plan, model.collection.live);
+    const retriever = new Retriever(model, plan.terms);
+    const best = retriever.best(full, 5);
+    pruned += retriever.scoredPages;
+    const all = inOrder(retriever.all(full));
+    exhaustive += all.length;
+    expect(inOrder(best)).toEqual(all.filter(({ score }) => score >= (all[4]?.score ?? 0)));
   }
-  expect(prunedBlocks).toBeLessThan(allBlocks * 0.7);
+  expect(pruned).toBeLessThan(exhaustive * 0.8);
   await index.close();
 });

@@ -1,55 +1,53 @@
 /**
- * The index in IndexedDB. `blocks` holds each sealed block under file × 2²⁰ + its number;
- * `state` holds the sealed manifest and the list of stored files.
+ * The index in IndexedDB. `state` holds the sealed manifest and the list of stored files. `blobs` holds each index file
+ * whole, as its sealed blocks; `blocks` holds each sealed block of the other files, under file × 2²⁰ + its number.
+ * Chromium reads a whole Blob eight times as fast as its blocks, and a few scattered blocks twice as fast as slices.
  */
 import { type DBSchema, type IDBPDatabase, type IDBPTransaction, openDB, unwrap } from "idb";
+import { concatBytes } from "../../codec/bytes.ts";
+import { once } from "../../codec/maps.ts";
 import { WormeryError } from "../../errors.ts";
 import { BLOCKS_PER_FILE } from "../../storage/files.ts";
-import { type BlockRun, type BlockStore, type Commit, seal, splitSealed, unseal } from "../../storage/store.ts";
+import { type BlockRun, type BlockStore, type Commit, type NewFile, seal, sealedLength, splitSealed, unseal } from "../../storage/store.ts";
 
 interface Schema extends DBSchema {
+  blobs: { key: number; value: { file: number; blob: Blob } };
   blocks: { key: number; value: ArrayBuffer };
   state: { key: "manifest" | "files"; value: Uint8Array | number[] };
 }
-type Writing = IDBPTransaction<Schema, ("blocks" | "state")[], "readwrite">;
+type Writing = IDBPTransaction<Schema, ("blobs" | "blocks" | "state")[], "readwrite">;
 
-/** Chromium writes larger values faster, up to 64 KiB, where it starts to put each in a file of its own. */
-const BLOCK = 32 * 1024;
+/** About two chunks of stored pages. Larger blocks are quicker to write, and slower for a snippet to read. */
+const BLOCK = 16 * 1024;
 
 export class IdbStore implements BlockStore {
   readonly blockSize = BLOCK;
   private readonly name: string;
   private opening: Promise<IDBPDatabase<Schema>> | undefined;
 
+  private blobs = new Map<number, Blob>();
+
+  /** It starts opening at once, which takes a browser that has just started as long as all else. */
   constructor(name: string) {
     this.name = name;
+    this.database().catch(() => this.forget());
   }
 
   async readManifest(): Promise<Uint8Array | undefined> {
-    const sealed = await (await this.database()).get("state", "manifest");
-    return sealed instanceof Uint8Array ? unseal(sealed) : undefined;
+    const transaction = (await this.database()).transaction(["state", "blobs"]);
+    const [sealed, blobs] = await Promise.all([transaction.objectStore("state").get("manifest"), transaction.objectStore("blobs").getAll()]);
+    this.blobs = new Map(blobs.map(({ file, blob }) => [file, blob]));
+    return sealed instanceof Uint8Array ? unseal(sealed, sealed.length) : undefined;
   }
 
-  async readBlocks(runs: readonly BlockRun[]): Promise<Uint8Array[][]> {
+  readBlocks(runs: readonly BlockRun[]): Promise<Uint8Array>[] {
     // On this hot path the bare API saves a promise and a proxy for each request.
-    const transaction = unwrap(await this.database()).transaction("blocks");
-    const blocks = transaction.objectStore("blocks");
-    const requests = runs.map(({ file, first, count }) => {
-      const key = file * BLOCKS_PER_FILE + first;
-      return count === 1 ? blocks.get(key) : blocks.getAll(IDBKeyRange.bound(key, key + count - 1));
-    });
-    transaction.commit();
-    await new Promise((resolve, reject) => {
-      requests[requests.length - 1].onsuccess = resolve;
-      transaction.onabort = () => reject(transaction.error);
-    });
-    return runs.map(({ file, first, count }, n) => {
-      const found = [requests[n].result as ArrayBuffer | ArrayBuffer[] | undefined]
-        .flat()
-        .filter((block) => block !== undefined);
-      if (found.length < count)
-        throw new WormeryError("missing", `The index is damaged: a block of file ${file} is missing.`);
-      return found.map((block, i) => unseal(new Uint8Array(block), file, first + i));
+    const blocks = once(async () => unwrap(await this.database()).transaction("blocks").objectStore("blocks"));
+    return runs.map(async (run) => {
+      const blob = this.blobs.get(run.file);
+      const sealed = await (blob ? sliceOf(blob, run) : valuesOf(await blocks(), run));
+      if (!sealed) throw new WormeryError("missing", `The index is damaged: a block of file ${run.file} is missing.`);
+      return unseal(sealed, BLOCK, run.file, run.first);
     });
   }
 
@@ -71,16 +69,14 @@ export class IdbStore implements BlockStore {
     });
   }
 
-  stage(file: number, bytes: Uint8Array): Promise<void> {
-    return this.write(new Map([[file, bytes]]), "relaxed", (_, stored) => [...stored]);
+  stage(file: number, content: NewFile): Promise<void> {
+    return this.write(new Map([[file, content]]), (_, stored) => [...stored]);
   }
 
   commit({ manifest, files, keep }: Commit): Promise<void> {
     const sealed = seal(manifest, manifest.length);
-    // A commit lets old files go, so it must be on the disk before it counts.
-    return this.write(files, "strict", (transaction, stored) => {
-      for (const file of stored)
-        if (!keep.has(file)) void unwrap(transaction).objectStore("blocks").delete(rangeOf(file));
+    return this.write(files, (transaction, stored) => {
+      for (const file of stored) if (!keep.has(file)) free(transaction, file);
       unwrap(transaction).objectStore("state").put(sealed, "manifest");
       return [...stored].filter((file) => keep.has(file));
     });
@@ -88,26 +84,31 @@ export class IdbStore implements BlockStore {
 
   async close(): Promise<void> {
     const { opening } = this;
-    this.opening = undefined;
+    this.forget();
     (await opening)?.close();
   }
 
+  private forget(): void {
+    this.opening = undefined;
+  }
+
   /** All bytes are prepared first, since a transaction ends when it goes idle. `finish` gives the files that stay. */
-  private async write(
-    files: ReadonlyMap<number, Uint8Array>,
-    durability: IDBTransactionDurability,
-    finish: (transaction: Writing, stored: Set<number>) => number[],
-  ): Promise<void> {
-    const sealed = Array.from(files, ([file, bytes]) => [file, splitSealed(seal(bytes, BLOCK), BLOCK)] as const);
-    const transaction = (await this.database()).transaction(["blocks", "state"], "readwrite", { durability });
+  private async write(files: ReadonlyMap<number, NewFile>, finish: (transaction: Writing, stored: Set<number>) => number[]): Promise<void> {
+    const sealed = Array.from(files, ([file, { bytes, isIndex }]) => {
+      const whole = seal(bytes, BLOCK) as Uint8Array<ArrayBuffer>;
+      return [file, isIndex ? new Blob([whole]) : splitSealed(whole, BLOCK)] as const;
+    });
+    // A commit lets old files go, so it and all that was staged for it must be on the disk before it counts.
+    const transaction = (await this.database()).transaction(["blobs", "blocks", "state"], "readwrite", { durability: "strict" });
     const fill = async (): Promise<void> => {
       const stored = new Set(await transaction.objectStore("state").get("files"));
       const blocks = unwrap(transaction).objectStore("blocks");
       for (const [file, parts] of sealed) {
-        // A run that was cut off may have staged a longer file under the same number.
-        if (stored.has(file)) blocks.delete(rangeOf(file));
+        // A run that was cut off may have staged another file under the same number.
+        if (stored.has(file)) free(transaction, file);
         stored.add(file);
-        for (const [n, part] of parts.entries()) blocks.put(part.slice().buffer, file * BLOCKS_PER_FILE + n);
+        if (parts instanceof Blob) unwrap(transaction).objectStore("blobs").put({ file, blob: parts }, file);
+        else for (const [n, part] of parts.entries()) blocks.put(part.slice().buffer, file * BLOCKS_PER_FILE + n);
       }
       await transaction.objectStore("state").put(finish(transaction, stored), "files");
     };
@@ -129,25 +130,47 @@ export class IdbStore implements BlockStore {
             "The browser's storage is full. What was committed is safe: free some space or remove a site, then resume.",
           )
         : error;
-    }
-  }
+}
+// The Blobs that were written are in memory, and those that are read back are on the disk.
+await this.readManifest();
+}
 
   private database(): Promise<IDBPDatabase<Schema>> {
     this.opening ??= openDB<Schema>(this.name, 1, {
       upgrade(database) {
-        database.createObjectStore("blocks");
-        database.createObjectStore("state");
+        for (const name of ["blobs", "blocks", "state"] as const) database.createObjectStore(name);
       },
       // Another tab wants to upgrade or delete the database; the next call opens it anew.
       blocking: () => void this.close(),
-      terminated: () => {
-        this.opening = undefined;
-      },
+      terminated: () => this.forget(),
     });
     return this.opening;
   }
 }
 
-function rangeOf(file: number): IDBKeyRange {
-  return IDBKeyRange.bound(file * BLOCKS_PER_FILE, (file + 1) * BLOCKS_PER_FILE - 1);
+function rangeOf(file: number, first = 0, count = BLOCKS_PER_FILE): IDBKeyRange {
+  return IDBKeyRange.bound(file * BLOCKS_PER_FILE + first, file * BLOCKS_PER_FILE + first + count - 1);
+}
+
+function free(transaction: Writing, file: number): void {
+  unwrap(transaction).objectStore("blobs").delete(file);
+  unwrap(transaction).objectStore("blocks").delete(rangeOf(file));
+}
+
+function valuesOf(blocks: IDBObjectStore, { file, first, count }: BlockRun): Promise<Uint8Array | undefined> {
+  const request = count === 1 ? blocks.get(file * BLOCKS_PER_FILE + first) : blocks.getAll(rangeOf(file, first, count));
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => {
+      const found = [(request.result as ArrayBuffer | ArrayBuffer[] | undefined) ?? []].flat().map((block) => new Uint8Array(block));
+      if (found.length < count) resolve(undefined);
+      else resolve(count === 1 ? found[0] : concatBytes(found));
+    };
+    request.onerror = () => reject(request.error);
+  });
+}
+
+/** A Blob cannot be read once its file has left the disk. */
+function sliceOf(blob: Blob, { first, count }: BlockRun): Promise<Uint8Array | undefined> {
+  const slice = blob.slice(sealedLength(first * BLOCK, BLOCK), sealedLength((first + count) * BLOCK, BLOCK));
+  return slice.arrayBuffer().then((bytes) => new Uint8Array(bytes), () => undefined);
 }

@@ -77,7 +77,7 @@ export function openWormery({ path, contact, allowPrivate = [] }: NodeOptions = 
   };
 
   const { wormery, emit } = createWormery({
-    searcher: deferred(loadCore().then(() => new Searcher({ store, openPack }))),
+    searcher: deferred(loadCore().then(() => new Searcher({ store, openPack, lingers: false }))),
     startWormboy: () => deferred(loadWormboy(emit)),
     share: (callback) => callback,
     keepsUp: false,

@@ -5,8 +5,8 @@ import { hasCode, WormeryError } from "../../errors.ts";
 import { type Extent, encodeFooter, encodeHeader, type Footer, PACK_BLOCK, readFooter } from "../../pack/format.ts";
 import { LOCAL_BLOCK, readRuns } from "../../pack/source.ts";
 import { PackStream } from "../../pack/stream.ts";
-import { CachedFiles } from "../../storage/files.ts";
-import { type BlockRun, type BlockStore, type Commit, seal, sealedLength } from "../../storage/store.ts";
+import { storedFiles } from "../../storage/files.ts";
+import { type BlockRun, type BlockStore, type Commit, type NewFile, seal, sealedLength } from "../../storage/store.ts";
 import { diskError, fileAccess, replaceFile, writeAt } from "./disk.ts";
 import { lockFile } from "./lock.ts";
 
@@ -41,13 +41,13 @@ export class PackFile implements BlockStore {
     });
   }
 
-  readBlocks(runs: readonly BlockRun[]): Promise<Uint8Array[][]> {
+  readBlocks(runs: readonly BlockRun[]): Promise<Uint8Array>[] {
     const { opened } = this;
-    if (!opened || runs.some(({ file }) => !opened.files.has(file))) return Promise.reject(missing(this.path));
-    const read = readRuns(fileAccess(opened.handle, this.path), opened.files, runs, LOCAL_BLOCK);
-    const settled = read.catch(() => {}).finally(() => this.reading.delete(settled));
+    if (!opened || runs.some(({ file }) => !opened.files.has(file))) return runs.map(() => Promise.reject(missing(this.path)));
+    const reads = readRuns(fileAccess(opened.handle, this.path), opened.files, runs, LOCAL_BLOCK);
+    const settled = Promise.allSettled(reads).finally(() => this.reading.delete(settled));
     this.reading.add(settled);
-    return read;
+    return reads;
   }
 
   async lock(): Promise<() => Promise<void>> {
@@ -66,13 +66,13 @@ export class PackFile implements BlockStore {
     return () => this.inTurn(() => this.finishWriting()).finally(unlock);
   }
 
-  stage(file: number, bytes: Uint8Array): Promise<void> {
+  stage(file: number, { bytes }: NewFile): Promise<void> {
     return this.inTurn(() => this.append(file, bytes));
   }
 
   commit({ manifest, files, keep }: Commit): Promise<void> {
     return this.inTurn(async () => {
-      for (const [file, bytes] of files) await this.append(file, bytes);
+      for (const [file, { bytes }] of files) await this.append(file, bytes);
       const { handle, opened, writing } = await this.writable();
       const kept = new Map([...opened.files].filter(([file]) => keep.has(file)));
       const footer = encodeFooter(kept, manifest);
@@ -159,7 +159,7 @@ export class PackFile implements BlockStore {
       manifest.length + 1024,
     );
     if ((await this.opened.handle.stat()).size * (1 - MOST_WASTE) <= live) return;
-    const stored = new CachedFiles(this, 0);
+    const stored = storedFiles(this);
     const compact = async (append: (bytes: Uint8Array) => Promise<void>): Promise<void> => {
       const stream = new PackStream(append);
       for (const [file, { size }] of files) await stream.add(file, await stored.read(file, 0, size));
