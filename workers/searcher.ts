@@ -2,11 +2,11 @@ import { Searcher } from "../src/engine/searcher.ts";
 import { loadCore } from "../src/engine/setup.ts";
 import { ownEndpoint } from "../src/platform/browser/endpoint.ts";
 import { IdbStore } from "../src/platform/browser/idb-store.ts";
-import { openPack } from "../src/platform/browser/parts.ts";
+import { openRemotePack } from "../src/platform/http-ranges.ts";
 import { serve } from "../src/platform/rpc.ts";
 
 serve(ownEndpoint(), async (name: string) => {
   const store = new IdbStore(name);
   await loadCore();
-  return new Searcher({ store, openPack, lingers: true });
+  return new Searcher({ store, openPack: openRemotePack, lingers: true });
 });

@@ -1,6 +1,8 @@
 import type { Fetcher } from "../src/crawl/fetcher.ts";
 import { ownEndpoint } from "../src/platform/browser/endpoint.ts";
 import type { Network } from "../src/platform/browser/open.ts";
+import { pause } from "../src/platform/browser/pause.ts";
+import { bundling } from "../src/platform/bundling.ts";
 import { serveWorm, type Thread } from "../src/platform/worm-thread.ts";
 import { directFetcher } from "../src/proxy/direct-client.ts";
 import { socketFetcher } from "../src/proxy/socket-client.ts";
@@ -16,4 +18,4 @@ function spawnPdf({ pdfScript }: Settings): Thread {
   return { endpoint: worker, terminate: () => worker.terminate() };
 }
 
-serveWorm(ownEndpoint(), fetcherFor, spawnPdf);
+serveWorm(bundling(ownEndpoint(), pause), fetcherFor, spawnPdf);

@@ -8,7 +8,7 @@ import type { Files } from "../storage/files.ts";
 import { type FileRef, readFile } from "../storage/sections.ts";
 
 /** What the last visit came to. Whether a held page is the original or a copy depends on the other URLs. */
-export const STATUSES = [
+const STATUSES = [
   "new",
   "held",
   "redirect",
@@ -86,18 +86,35 @@ export function encodeJournal(entries: Iterable<LedgerEntry>): Uint8Array {
 }
 
 function decodeJournal(frame: Uint8Array): LedgerEntry[] {
-  const columns = decompressJson(frame) as Record<keyof LedgerEntry, unknown[]>;
-  const entries = columns.url.map(() => makeEntry("", 0));
+  const columns = decompressJson(frame) as { [Field in keyof LedgerEntry]: LedgerEntry[Field][] };
   for (const field of FIELDS) {
-    const column = columns[field];
+    const type = typeof BLANK[field];
     const sound = (value: unknown): boolean =>
-      typeof value === typeof BLANK[field] &&
-      !(typeof value === "number" && (value < 0 || !Number.isSafeInteger(value)));
-    if (column.length !== entries.length || !column.every(sound)) throw corrupt(`a journal has a bad ${field}`);
-    for (const [n, entry] of entries.entries()) (entry as Record<keyof LedgerEntry, unknown>)[field] = column[n];
+      typeof value === type && (typeof value !== "number" || (value >= 0 && Number.isSafeInteger(value)));
+    if (columns[field].length !== columns.url.length || !columns[field].every(sound))
+      throw corrupt(`a journal has a bad ${field}`);
   }
-  if (!entries.every((entry) => STATUSES.includes(entry.status))) throw corrupt("a journal has a bad status");
-  return entries;
+  if (!columns.status.every((status) => STATUSES.includes(status))) throw corrupt("a journal has a bad status");
+  return columns.url.map((url, n) => ({
+    url,
+    key: columns.key[n],
+    status: columns.status[n],
+    reason: columns.reason[n],
+    queued: columns.queued[n],
+    depth: columns.depth[n],
+    cited: columns.cited[n],
+    checksum: columns.checksum[n],
+    target: columns.target[n],
+    title: columns.title[n],
+    links: columns.links[n],
+    bytes: columns.bytes[n],
+    etag: columns.etag[n],
+    lastModified: columns.lastModified[n],
+    addedAt: columns.addedAt[n],
+    changedAt: columns.changedAt[n],
+    visitedAt: columns.visitedAt[n],
+    interval: columns.interval[n],
+  }));
 }
 
 export async function readLedger(files: Files, journal: readonly FileRef[]): Promise<Map<number, LedgerEntry>> {

@@ -1,8 +1,9 @@
-import { derive } from "../derived/derive.ts";
+import { derive, type Pause } from "../derived/derive.ts";
 import type { BuiltSegment, SegmentRecord } from "../segment/format.ts";
-import { mergeSegments, type Pause } from "../segment/merge.ts";
+import { mergeSegments, readToMerge } from "../segment/merge.ts";
 import { liveNumbers, SegmentReader } from "../segment/reader.ts";
 import { rebuild } from "../segment/rebuild.ts";
+import { type Files, memoryFiles } from "../storage/files.ts";
 import type { BlockStore } from "../storage/store.ts";
 import { ANALYZER_VERSION } from "../version.ts";
 import { Catalog } from "./catalog.ts";
@@ -13,24 +14,39 @@ import { type Transaction, Writer } from "./writer.ts";
 export interface LibraryHooks {
   pause: Pause;
   onCommit: () => void;
+  /** Merges on a thread of its own, which takes over the files and gives back all its memory when it ends. */
+  mergeApart: (files: Map<number, Uint8Array>, records: readonly SegmentRecord[]) => Promise<BuiltSegment>;
+}
+
+/** A smaller merge is over before a thread would have started. */
+const APART_BYTES = 2 * 2 ** 20;
+
+export async function mergeStored(
+  files: Files,
+  records: readonly SegmentRecord[],
+  { mergeApart }: LibraryHooks,
+): Promise<BuiltSegment> {
+  const read = await readToMerge(files, records);
+  const size = [...read.values()].reduce((sum, { length }) => sum + length, 0);
+  return size < APART_BYTES ? mergeSegments(memoryFiles(read), records) : mergeApart(read, records);
 }
 
 /** An index open for writing: its commits, and the upkeep that follows them. The caller holds the store's lock. */
 export class Library {
   readonly writer: Writer;
   readonly catalog: Catalog;
-  private readonly pause: Pause;
+  private readonly hooks: LibraryHooks;
   private merging: Promise<void> = Promise.resolve();
 
   static async open(store: BlockStore, manifest: Manifest, hooks: LibraryHooks): Promise<Library> {
     const writer = new Writer(store, manifest, hooks.onCommit);
-    return new Library(writer, await Catalog.open(writer.files, manifest), hooks.pause);
+    return new Library(writer, await Catalog.open(writer.files, manifest), hooks);
   }
 
-  private constructor(writer: Writer, catalog: Catalog, pause: Pause) {
+  private constructor(writer: Writer, catalog: Catalog, hooks: LibraryHooks) {
     this.writer = writer;
     this.catalog = catalog;
-    this.pause = pause;
+    this.hooks = hooks;
   }
 
   /** One atomic commit of new segments, of what `change` does to the catalog, and of all that was noted before. */
@@ -57,17 +73,23 @@ export class Library {
 
   /** Leaves few segments and a current derived layer. With `purge`, no deleted page stays stored. */
   async rest(purge = false): Promise<void> {
-    await this.merge((segments) => restingMerge(segments, purge));
+    // The derived layer does not depend on how the pages are cut into segments, so it need not wait.
+    const merging = this.merge((segments) => restingMerge(segments, purge));
+    merging.catch(() => {});
+    await this.hooks.pause();
     await this.derive();
+    await merging;
   }
 
   async derive(): Promise<void> {
     const { manifest } = this.writer;
     if (!manifest.stale) return;
     await this.writer.transact(async (transaction) => {
+      // Another caller may have been ahead in the queue.
+      if (!manifest.stale) return;
       const built =
         manifest.segments.length > 0 &&
-        (await derive(transaction.files, manifest.segments, this.catalog.pointers(), this.pause));
+        (await derive(transaction.files, manifest.segments, this.catalog.pointers(), this.hooks.pause));
       manifest.derived = built ? { ...transaction.put(built.bytes), sections: built.sections } : null;
       manifest.stale = false;
     });
@@ -90,7 +112,7 @@ export class Library {
           const chosen = choose(manifest.segments) ?? [];
           // Pages keep the order of their arrival, in which related ones lie together.
           const inputs = manifest.segments.filter((segment) => chosen.includes(segment));
-          const merged = await mergeSegments(this.writer.files, inputs, this.pause);
+          const merged = await mergeStored(this.writer.files, inputs, this.hooks);
           await this.writer.transact((transaction) => {
             this.catalog.replaceSegments(inputs, transaction.putSegment(merged));
             release();

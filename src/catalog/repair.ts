@@ -3,7 +3,7 @@ import { decoding, WormeryError } from "../errors.ts";
 import type { BuiltSegment } from "../segment/format.ts";
 import { SegmentReader } from "../segment/reader.ts";
 import { salvage } from "../segment/rebuild.ts";
-import { storedFiles, type Files } from "../storage/files.ts";
+import { type Files, storedFiles } from "../storage/files.ts";
 import { readFile } from "../storage/sections.ts";
 import type { BlockStore } from "../storage/store.ts";
 import { hostOf } from "../url/address.ts";

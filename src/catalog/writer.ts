@@ -1,5 +1,5 @@
 import type { BuiltSegment, SegmentRecord } from "../segment/format.ts";
-import { storedFiles, type Files, memoryFiles } from "../storage/files.ts";
+import { type Files, memoryFiles, storedFiles } from "../storage/files.ts";
 import type { FileRef } from "../storage/sections.ts";
 import type { BlockStore, NewFile } from "../storage/store.ts";
 import { ANALYZER_VERSION, FORMAT_VERSION } from "../version.ts";
@@ -69,7 +69,7 @@ export class Writer {
           ...[...this.pins].flatMap((pin) => [...pin]),
         ]);
         const added = [...transaction.added].filter(([file]) => keep.has(file));
-const files = new Map(added.map(([file, bytes]) => [file, { bytes, isIndex: isIndexFile(manifest, file) }]));
+        const files = new Map(added.map(([file, bytes]) => [file, { bytes, isIndex: isIndexFile(manifest, file) }]));
         await this.store.commit({ manifest: encodeManifest(manifest), files, keep });
       } catch (error) {
         this.failure = { error };
@@ -95,7 +95,7 @@ const files = new Map(added.map(([file, bytes]) => [file, { bytes, isIndex: isIn
         const file = this.manifest.nextFile++;
         pin.add(file);
         await this.store.stage(file, content);
-return { file, size: content.bytes.length };
+        return { file, size: content.bytes.length };
       });
     try {
       return await work({ manifest, stage, release: () => this.pins.delete(pin) });

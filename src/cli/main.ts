@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 /** The commands and their flags. Each command's code is loaded only when it runs, which keeps start-up short. */
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { OUTCOMES } from "../catalog/outcomes.ts";
 import { hasCode, messageOf } from "../errors.ts";
 import { VERSION } from "../version.ts";
 import { warn } from "./terminal.ts";
@@ -28,7 +29,7 @@ function schedule(text: string): string | number {
   return text === "auto" || text === "never" ? text : integer(1)(text);
 }
 
-function choice(flags: string, description: string, choices: string[]): Option {
+function choice(flags: string, description: string, choices: readonly string[]): Option {
   return new Option(flags, description).choices(choices);
 }
 
@@ -120,19 +121,7 @@ command(
   .action(async (pack, words, flags) => (await import("./commands/search.ts")).search(pack, words, flags));
 
 command("pages <pack>", "list every URL met, with its outcome and the reason", "pages docs.wormpack --outcome failed")
-  .addOption(
-    choice("--outcome <outcome>", "only URLs with this outcome", [
-      "indexed",
-      "duplicate",
-      "redirect",
-      "list",
-      "image",
-      "skipped",
-      "failed",
-      "outside",
-      "queued",
-    ]),
-  )
+  .addOption(choice("--outcome <outcome>", "only URLs with this outcome", OUTCOMES))
   .action(async (pack, flags) => (await import("./commands/inspect.ts")).pages(pack, flags));
 
 command("stats <pack>", "show a pack's size and its sites", "stats docs.wormpack").action(async (pack, flags) =>

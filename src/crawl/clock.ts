@@ -5,17 +5,28 @@ export interface Clock {
   sleep(ms: number, signal?: AbortSignal): Promise<void>;
 }
 
+/** A signal gets one listener for all its sleepers, since Node warns on the terminal when it has more than ten. */
+const sleepers = new WeakMap<AbortSignal, Set<() => void>>();
+
+function sleepersOf(signal: AbortSignal): Set<() => void> {
+  const own = sleepers.get(signal) ?? new Set();
+  if (!sleepers.has(signal)) signal.addEventListener("abort", () => own.forEach((wake) => wake()));
+  sleepers.set(signal, own);
+  return own;
+}
+
 export const systemClock: Clock = {
   now: () => Date.now(),
   sleep: (ms, signal) =>
     new Promise((resolve) => {
+      const others = signal && sleepersOf(signal);
       const wake = (): void => {
         clearTimeout(timer);
-        signal?.removeEventListener("abort", wake);
+        others?.delete(wake);
         resolve();
       };
       const timer = setTimeout(wake, signal?.aborted ? 0 : ms);
-      signal?.addEventListener("abort", wake);
+      others?.add(wake);
     }),
 };
 

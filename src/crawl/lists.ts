@@ -91,7 +91,9 @@ function readXml(url: string, xml: string): UrlList | undefined {
       },
       onclosetag() {
         const name = open.pop() ?? "";
-        if (inItem() && (name === "loc" || name === "link")) item.reference ||= text;
+        // In a sitemap, links are the page's translations, and may come before its own address.
+        if (inItem() && name === "loc") item.reference = text;
+        else if (inItem() && name === "link") item.reference ||= text;
         else if (inItem() && DATES.has(name) && !(Date.parse(item.date) > Date.parse(text))) item.date = text.trim();
         else if (ITEMS.has(name) && !open.some((outer) => ITEMS.has(outer))) {
           add(items, item.reference, url, item.date, name === "sitemap");

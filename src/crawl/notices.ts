@@ -15,7 +15,7 @@ function counted(count: number, one: string, many: string): string {
 }
 
 /** The entry that a seed's redirects end at. */
-export function landingOf(ledger: Ledger, seed: string): LedgerEntry | undefined {
+function landingOf(ledger: Ledger, seed: string): LedgerEntry | undefined {
   let entry = ledger.get(keyOf(seed));
   for (let hop = 0; entry?.target && hop < LIMITS.redirects; hop++) entry = ledger.get(entry.target);
   return entry;

@@ -132,6 +132,12 @@ export class WormPool {
     return this.handles[this.handles.length - 1];
   }
 
+  /** Gives long work a worm of its own, and ends that worm afterwards. */
+  apart<T>(work: (worm: RemoteWorm) => Promise<T>): Promise<T> {
+    const handle = new WormHandle(this.spawn, this.patienceMs);
+    return handle.call(work).finally(() => handle.kill("Its work is done."));
+  }
+
   fetch(request: FetchRequest): Promise<Reply | Failure> {
     return this.pick()
       .call((worm) => worm.fetch(request))
@@ -145,6 +151,11 @@ export class WormPool {
   /** Gives no more work to the present worms, whose settings are out of date. They finish what they have. */
   retire(): void {
     for (const handle of this.handles) this.retired.add(handle);
+  }
+
+  /** Ends the worms that have no call under way. No crawl may be running, since they would lose its pages. */
+  dismissIdle(): void {
+    for (const handle of this.handles) if (handle.tasks === 0) handle.kill("The worms were dismissed.");
   }
 
   /** Ends every worm and frees its memory. */

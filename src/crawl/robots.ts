@@ -4,7 +4,7 @@ import { pathOf } from "../url/address.ts";
 import { normalEscapes } from "../url/identity.ts";
 import { matchesPattern } from "../url/pattern.ts";
 
-export const AGENT = "wormery";
+const AGENT = "wormery";
 
 interface Rule {
   allow: boolean;

@@ -31,7 +31,7 @@ export function isBlocked(blockList: readonly string[], url: string): boolean {
 }
 
 /** A host's registrable domain, with its port. The list of public suffixes is loaded only when asked for. */
-export async function loadDomains(): Promise<(host: string) => string> {
+async function loadDomains(): Promise<(host: string) => string> {
   const { getDomain } = await import("tldts");
   return (host) => {
     const domain = getDomain(host, { allowPrivateDomains: true });

@@ -1,7 +1,8 @@
 /** A worm: it fetches, decodes, parses, fingerprints, inverts and compresses. It decides nothing and stores nothing. */
 import { IMAGE_TYPE } from "../catalog/assets.ts";
+import { compareText } from "../codec/arrays.ts";
 import { getOrMake } from "../codec/maps.ts";
-import { messageOf } from "../errors.ts";
+import { decoding, messageOf } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { type Assembled, assemblePage } from "../page/assemble.ts";
 import { type Document, readDocument } from "../page/documents.ts";
@@ -11,9 +12,11 @@ import { BlockKind, baseOf, dayOf } from "../page/page.ts";
 import type { PdfExtractor } from "../page/pdf.ts";
 import { Resolver, targetOf } from "../page/resolver.ts";
 import { SegmentBuilder } from "../segment/builder.ts";
-import type { BuiltSegment } from "../segment/format.ts";
+import type { BuiltSegment, SegmentRecord } from "../segment/format.ts";
+import { mergeSegments } from "../segment/merge.ts";
 import { Occurrences } from "../segment/occurrences.ts";
-import { Lexicon } from "../text/lexicon.ts";
+import { memoryFiles } from "../storage/files.ts";
+
 import { fileNameOf } from "../url/address.ts";
 import { keyOf } from "../url/identity.ts";
 import { type Failure, type Fetcher, type FetchRequest, isFailure, isRedirect, type Reply } from "./fetcher.ts";
@@ -27,8 +30,8 @@ import { type Finding, type Job, type PageReport, retryAfterOf, type Verdict, ty
 /** What `build` made of one document. */
 export type Built = { url: string; key: number; checksum: number; title: string } | { error: string };
 
-/** A lexicon is started afresh at this size, which bounds a worm's memory. */
-const LEXICON_TERMS = 450_000;
+/** Pages gather to this many blocks and are indexed in the order of their URLs, since neighbours compress together. */
+const SORTED_BLOCKS = 10_000;
 /** A page with a prompt refresh and no more text than this is only a signpost. */
 const STUB_LENGTH = 400;
 const LIST_NAME = /(?:sitemap[^/]*\.txt|llms\.txt|\.xml|\.gz|\.rss|\.atom)$/i;
@@ -41,7 +44,9 @@ export class Worm {
   private readonly named = new Map<number, Set<number>>();
   private readonly crawlOccurrences = new Occurrences();
   private readonly buildOccurrences = new Occurrences();
-  private lexicon = new Lexicon();
+
+  private readonly kept: Pick<Assembled, "page" | "checksum">[] = [];
+  private keptBlocks = 0;
   private builder: SegmentBuilder | undefined;
 
   constructor(fetcher: Fetcher, extractPdf: PdfExtractor) {
@@ -81,14 +86,24 @@ export class Worm {
       const held = this.held.get(ticket);
       this.held.delete(ticket);
       if (!held || !keep) continue;
-      this.builder ??= this.newBuilder(this.crawlOccurrences);
-      this.builder.add(held.page, held.checksum, Date.now());
+      this.kept.push(held);
+      this.keptBlocks += held.page.blocks.length;
+      if (this.keptBlocks >= SORTED_BLOCKS) this.addKept();
     }
+  }
+
+  private addKept(): void {
+    for (const { page, checksum } of this.kept.splice(0).sort((a, b) => compareText(a.page.url, b.page.url))) {
+      this.builder ??= new SegmentBuilder(this.crawlOccurrences);
+      this.builder.add(page, checksum, Date.now());
+    }
+    this.keptBlocks = 0;
   }
 
   /** The pages kept since the last call. */
   flush(verdicts: readonly Verdict[]): BuiltSegment | undefined {
     this.settle(verdicts);
+    this.addKept();
     const { builder } = this;
     this.builder = undefined;
     return builder?.finish();
@@ -113,14 +128,13 @@ export class Worm {
       }
     }
     // From here on nothing waits, so two batches never share the buffers.
-    const builder = this.newBuilder(this.buildOccurrences);
+    const builder = new SegmentBuilder(this.buildOccurrences);
     for (const { page, checksum } of pages) builder.add(page, checksum, Date.now());
     return { segment: pages.length > 0 ? builder.finish() : undefined, results };
   }
 
-  private newBuilder(occurrences: Occurrences): SegmentBuilder {
-    if (this.lexicon.terms.values.length > LEXICON_TERMS) this.lexicon = new Lexicon();
-    return new SegmentBuilder(this.lexicon, occurrences);
+  merge(files: ReadonlyMap<number, Uint8Array>, records: readonly SegmentRecord[]): Promise<BuiltSegment> {
+    return decoding("a segment", () => mergeSegments(memoryFiles(files), records));
   }
 
   private async examine(job: Job, reply: Reply): Promise<Finding> {

@@ -8,7 +8,7 @@ import { citationIndex } from "../links/citation.ts";
 import { buildGraph, type LinkSource } from "../links/graph.ts";
 import type { Doc } from "../segment/docs.ts";
 import type { SegmentRecord } from "../segment/format.ts";
-import type { Pause } from "../segment/merge.ts";
+
 import { liveNumbers, SegmentReader } from "../segment/reader.ts";
 import type { Files } from "../storage/files.ts";
 import { joinSections } from "../storage/sections.ts";
@@ -21,6 +21,9 @@ import {
   writeAliases,
   writeDerivedTable,
 } from "./format.ts";
+
+/** Lets other work on the thread run. */
+export type Pause = () => Promise<void>;
 
 /** A URL that stands for the one with the key `target`. */
 export interface Pointer {

@@ -1,4 +1,5 @@
-import { SKETCH_BYTES, similarity } from "../page/sketch.ts";
+import { scramble } from "../codec/hash.ts";
+import { similarity } from "../page/sketch.ts";
 import type { Doc } from "../segment/docs.ts";
 import { fileNameOf, folderOf, hostOf } from "../url/address.ts";
 import { compareOriginality } from "../url/identity.ts";
@@ -15,6 +16,7 @@ const LEAST_SIMILARITY = {
 /** Below this many words, only pages of the same name are compared. */
 const REPRINT_WORDS = 100;
 const BAND_BINS = 3;
+const SKETCH_BANDS = 16;
 /** A page is compared with no more than this many originals from each band, so the work stays linear. */
 const BUCKET_SIZE = 12;
 
@@ -23,7 +25,7 @@ export type Fingerprinted = Pick<
   "url" | "key" | "title" | "words" | "day" | "canonical" | "headline" | "sketch" | "language"
 >;
 
-export function areNearDuplicates(a: Fingerprinted, b: Fingerprinted): boolean {
+function areNearDuplicates(a: Fingerprinted, b: Fingerprinted): boolean {
   const shared = similarity(a.sketch, b.sketch);
   if (shared < LEAST_SIMILARITY.sameName || a.language !== b.language) return false;
   if (a.canonical === b.key || b.canonical === a.key) return true;
@@ -57,32 +59,58 @@ export function groupNearDuplicates(pages: readonly Fingerprinted[], ranks: Arra
   );
 
   const originals = new Int32Array(pages.length);
-  const buckets = new Map<number, number[]>();
+  const buckets = new Buckets(pages.length);
   const comparedWith = new Int32Array(pages.length).fill(-1);
   for (const n of order) {
     const bands = bandsOf(pages[n]);
-    originals[n] = n;
-    for (const band of bands) {
-      for (const other of buckets.get(band) ?? []) {
-        if (originals[n] === n && comparedWith[other] !== n && areNearDuplicates(pages[n], pages[other]))
-          originals[n] = other;
-        comparedWith[other] = n;
-      }
-    }
-    if (originals[n] !== n) continue;
-    for (const band of bands) {
-      const bucket = buckets.get(band);
-      if (!bucket) buckets.set(band, [n]);
-      else if (bucket.length < BUCKET_SIZE) bucket.push(n);
-    }
+    const resembles = (other: number): boolean => {
+      if (comparedWith[other] === n) return false;
+      comparedWith[other] = n;
+      return areNearDuplicates(pages[n], pages[other]);
+    };
+    originals[n] =
+      bands.reduce<number | undefined>((found, band) => found ?? buckets.find(band, resembles), undefined) ?? n;
+    if (originals[n] === n) for (const band of bands) buckets.add(band, n);
   }
   return originals;
+}
+
+/** The first originals in each band, as one hash table: a list for each band would take ten times the memory. */
+class Buckets {
+  private readonly bands: Int32Array;
+  private readonly pages: Int32Array;
+
+  constructor(pages: number) {
+    const size = Math.ceil((pages + 1) * (1 + SKETCH_BANDS) * 1.5);
+    this.bands = new Int32Array(size);
+    this.pages = new Int32Array(size).fill(-1);
+  }
+
+  find(band: number, test: (page: number) => boolean): number | undefined {
+    const { bands, pages } = this;
+    for (let slot = this.firstSlot(band); pages[slot] >= 0; slot = (slot + 1) % pages.length)
+      if (bands[slot] === band && test(pages[slot])) return pages[slot];
+    return undefined;
+  }
+
+  add(band: number, page: number): void {
+    const { bands, pages } = this;
+    let slot = this.firstSlot(band);
+    for (let size = 0; pages[slot] >= 0; slot = (slot + 1) % pages.length)
+      if (bands[slot] === band && ++size === BUCKET_SIZE) return;
+    bands[slot] = band;
+    pages[slot] = page;
+  }
+
+  private firstSlot(band: number): number {
+    return (scramble(band) >>> 1) % this.pages.length;
+  }
 }
 
 /** Short pages leave most bins empty, so the heading serves as one more band. */
 function bandsOf({ sketch, headline }: Fingerprinted): number[] {
   const bands = [-1 - headline];
-  for (let bin = 0; bin < SKETCH_BYTES * 0.75; bin += BAND_BINS) {
+  for (let bin = 0; bin < SKETCH_BANDS * BAND_BINS; bin += BAND_BINS) {
     if (sketch[bin] && sketch[bin + 1] && sketch[bin + 2])
       bands.push((bin << 24) | (sketch[bin] << 16) | (sketch[bin + 1] << 8) | sketch[bin + 2]);
   }

@@ -95,6 +95,8 @@ export class Crawler {
     if (paused.aborted) for (const { run } of started) run.stop();
     const results = await Promise.allSettled(started.map(({ done }) => done));
     const failure = results.find((result) => result.status === "rejected");
+    // Merging and deriving need the memory that the worms hold.
+    if (this.runs.size === 0) this.pool.dismissIdle();
     if (!library.writer.failure) await library.rest();
     if (failure) throw failure.reason;
     return addSummaries(started.map(({ run }) => summaryOf(run)));

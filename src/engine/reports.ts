@@ -1,7 +1,7 @@
 /** What the ledgers can tell a user. */
 import type { Catalog } from "../catalog/catalog.ts";
-import type { LedgerEntry } from "../catalog/ledger.ts";
-import { type Outcome, outcomeOf, type PageOutcome } from "../catalog/outcomes.ts";
+import { isSkipped, type LedgerEntry } from "../catalog/ledger.ts";
+import type { Outcome, PageOutcome } from "../catalog/outcomes.ts";
 import { compareText } from "../codec/arrays.ts";
 import { groupBy } from "../codec/maps.ts";
 import { folderOf, hostOf, readable, sharedFolder } from "../url/address.ts";
@@ -22,6 +22,23 @@ function entriesOf(catalog: Catalog, site?: string): LedgerEntry[] {
     .flatMap(({ id }) => [...catalog.ledger(id).values()]);
 }
 
+function verdictOf(catalog: Catalog, entry: LedgerEntry): Omit<PageOutcome, "url"> {
+  const { checksum, status, reason } = entry;
+  if (checksum !== 0) {
+    const kept = status === "held" ? "" : `${reason} The earlier text is kept.`;
+    if (catalog.indexedUnder(checksum) === entry.key)
+      return { outcome: "indexed", reason: kept || "Fetched and indexed." };
+    return {
+      outcome: "duplicate",
+      reason: `An exact copy of ${catalog.indexedUrl(checksum)}. ${kept}`.trim(),
+    };
+  }
+  if (entry.queued || status === "new" || status === "held")
+    return { outcome: "queued", reason: reason || "Waiting for its turn." };
+  if (isSkipped(status)) return { outcome: "skipped", reason };
+  return { outcome: status === "gone" ? "failed" : status, reason };
+}
+
 export function listPages(
   catalog: Catalog,
   { site, outcome, filter = "", offset = 0, limit = Number.POSITIVE_INFINITY }: PagesQuery,
@@ -32,12 +49,19 @@ export function listPages(
   for (const entry of entriesOf(catalog, site))
     if (weight(entry) >= weight(best.get(entry.key) ?? entry)) best.set(entry.key, entry);
   const text = filter.toLowerCase();
-  const wanted = (page: PageOutcome): boolean =>
-    (outcome === undefined || page.outcome === outcome) &&
-    (text === "" || `${readable(page.url)} ${page.reason}`.toLowerCase().includes(text));
-  const pages = Array.from(best.values(), (entry) => outcomeOf(catalog, entry)).filter(wanted);
-  pages.sort((a, b) => Number(a.outcome === "outside") - Number(b.outcome === "outside") || compareText(a.url, b.url));
-  return { pages: pages.slice(offset, offset + limit), total: pages.length };
+  const found = Array.from(best.values(), (entry) => ({ entry, ...verdictOf(catalog, entry) })).filter(
+    (page) =>
+      (outcome === undefined || page.outcome === outcome) &&
+      (text === "" || `${readable(page.entry.url)} ${page.reason}`.toLowerCase().includes(text)),
+  );
+  found.sort(
+    (a, b) =>
+      Number(a.outcome === "outside") - Number(b.outcome === "outside") || compareText(a.entry.url, b.entry.url),
+  );
+  const pages = found
+    .slice(offset, offset + limit)
+    .map(({ entry, ...verdict }) => ({ url: entry.checksum === 0 ? entry.url : identityOf(entry.url), ...verdict }));
+  return { pages, total: found.length };
 }
 
 export interface OutsideSite {

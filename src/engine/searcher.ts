@@ -19,8 +19,8 @@ import { parseUrl } from "../url/address.ts";
 import { keyOf } from "../url/identity.ts";
 import { checked, SearchArguments } from "./arguments.ts";
 import { AttachedPack, isOutdated } from "./federation.ts";
-import { isSame, retryingMissing } from "./session.ts";
 import { holdingOf } from "./holding.ts";
+import { isSame, retryingMissing } from "./session.ts";
 
 export interface Stats {
   pages: number;
@@ -69,8 +69,8 @@ export class Searcher {
     this.parts = parts;
     this.loading = this.load();
     // The first query then finds the index open.
-this.loading.then(() => (parts.lingers ? this.model() : undefined)).catch(() => {});
-}
+    this.loading.then(() => (parts.lingers ? this.model() : undefined)).catch(() => {});
+  }
 
   /** Takes a new snapshot. Calls made after this one see it. */
   async refresh(): Promise<Need> {
@@ -165,7 +165,7 @@ this.loading.then(() => (parts.lingers ? this.model() : undefined)).catch(() => 
     const manifest = await loadManifest(store);
     if (isSame(manifest, this.manifest)) return;
     if (!this.files || manifest.id !== this.manifest.id) this.files = new CachedFiles(store, CACHE_BYTES.all);
-    
+
     this.manifest = manifest;
     this.invalidate();
   }
@@ -212,7 +212,7 @@ this.loading.then(() => (parts.lingers ? this.model() : undefined)).catch(() => 
 
   private answer<T>(ask: (model: Model) => Promise<T>): Promise<T> {
     if (++this.answers === FEW_QUERIES && !this.parts.lingers) this.invalidate();
-for (const pack of this.packs.filter((each) => each.isRested)) {
+    for (const pack of this.packs.filter((each) => each.isRested)) {
       // Tried in the background, so that a source that is still down slows no query.
       pack.failure &&= { ...pack.failure, at: Date.now() };
       this.attach(pack.location).catch(() => {});

@@ -22,7 +22,7 @@ import { blobAccess, PackSource } from "../pack/source.ts";
 import type { Sink } from "../pack/stream.ts";
 import { type TextDocument, toTextDocument } from "../page/documents.ts";
 
-import { storedFiles, type Files } from "../storage/files.ts";
+import { type Files, storedFiles } from "../storage/files.ts";
 import type { BlockSource, BlockStore } from "../storage/store.ts";
 import { parseUrl } from "../url/address.ts";
 import { CrawlOptions, checked, RuleChanges } from "./arguments.ts";
@@ -83,7 +83,11 @@ export class Wormboy {
 
   constructor(parts: WormboyParts) {
     this.parts = parts;
-    this.hooks = { pause: parts.pause, onCommit: () => parts.emit({ type: "commit" }) };
+    this.hooks = {
+      pause: parts.pause,
+      onCommit: () => parts.emit({ type: "commit" }),
+      mergeApart: (files, records) => parts.pool.apart((worm) => worm.merge(files, records)),
+    };
     this.sessions = new Sessions(parts.store, this.hooks);
     this.crawler = new Crawler(parts.clock, parts.pool);
   }
@@ -371,7 +375,7 @@ export class Wormboy {
 
   private transfer(kind: "export" | "import"): Transfer {
     return {
-      pause: this.parts.pause,
+      hooks: this.hooks,
       onProgress: (done, total) => this.parts.emit({ type: "transfer", kind, done, total }),
     };
   }

@@ -6,7 +6,7 @@ import { JSON_LINES, WACZ, WARC } from "./kinds.ts";
 import { readJsonLines } from "./lines.ts";
 
 /** The URL of a file, such that the relative links between files resolve. */
-export function urlOfFile(path: string, baseUrl: string): string {
+function urlOfFile(path: string, baseUrl: string): string {
   const escaped = path.replace(/[%#?\\]/g, encodeURIComponent);
   return new URL(`./${escaped}`, baseUrl.endsWith("/") ? baseUrl : `${baseUrl}/`).href;
 }

@@ -7,10 +7,10 @@
  */
 import { IntList } from "../codec/arrays.ts";
 import { type BitReader, BitWriter } from "../codec/bits.ts";
-import { getOrMake } from "../codec/maps.ts";
 import { SECTION_BITS } from "../page/resolver.ts";
 import { DictionaryWriter } from "../segment/dictionary.ts";
 import { Lexicon, Spelling } from "../text/lexicon.ts";
+import { orderKeys } from "../text/ordering.ts";
 import { Scanner, TOKEN_SIZE } from "../text/scanner.ts";
 import { authority } from "./citation.ts";
 import { invert, type LinkGraph } from "./graph.ts";
@@ -45,7 +45,8 @@ export function writeAnchors(
   const lexicon = new Lexicon();
   const scanner = new Scanner();
   const labels = new IntList();
-  const lists = new Map<number, number[]>();
+  /** A term and a label, for each word of each label. */
+  const uses = new IntList();
   for (const [page, own] of labelsOfPages(graph, ranks)) {
     lexicon.setLanguage(languages[page]);
     for (const [number, { text, section, level }] of own.entries()) {
@@ -55,19 +56,23 @@ export function writeAnchors(
       for (const value of [page, number, scanner.length, level, section]) labels.push(value);
       for (let at = 0; at < scanner.tokens.length; at += TOKEN_SIZE) {
         const spelling = lexicon.find(text, scanner.tokens.values, at);
-        const list = getOrMake(lists, lexicon.spellings[spelling + Spelling.term], () => []);
-        if (list[list.length - 1] !== label) list.push(label);
+        uses.push(lexicon.spellings[spelling + Spelling.term]);
+        uses.push(label);
       }
     }
   }
-
+  const { keys, ranks: numbers } = orderKeys(lexicon.keys);
+  const lists = keys.map((): number[] => []);
+  for (let at = 0; at < uses.length; at += 2) {
+    const list = lists[numbers[uses.values[at]]];
+    if (list.at(-1) !== uses.values[at + 1]) list.push(uses.values[at + 1]);
+  }
   const bits = new BitWriter();
   const dictionary = new DictionaryWriter();
-  for (const term of lexicon.inOrder()) {
-    const list = lists.get(term);
-    if (!list) continue;
+  for (const [n, list] of lists.entries()) {
+    if (list.length === 0) continue;
     writeList(bits, list, labels.values);
-    dictionary.add(lexicon.terms.values[term], list.length, bits.position, 0);
+    dictionary.add(keys[n], list.length, bits.position, 0);
   }
   return { dictionary, postings: bits.finish() };
 }

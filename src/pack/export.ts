@@ -1,15 +1,15 @@
 import { Catalog } from "../catalog/catalog.ts";
+import { type LibraryHooks, mergeStored } from "../catalog/library.ts";
 import { emptyManifest, encodeManifest, filesOf, type Manifest, sizeOfFiles } from "../catalog/manifest.ts";
 import { Transaction } from "../catalog/writer.ts";
 import { derive } from "../derived/derive.ts";
 import { WormeryError } from "../errors.ts";
-import { mergeSegments, type Pause } from "../segment/merge.ts";
 import type { Files } from "../storage/files.ts";
 import { type FileRef, readFile } from "../storage/sections.ts";
 import { PackStream, type Sink } from "./stream.ts";
 
 export interface Transfer {
-  pause: Pause;
+  hooks: LibraryHooks;
   onProgress: (done: number, total: number) => void;
 }
 
@@ -22,7 +22,7 @@ export async function exportPack(
   manifest: Manifest,
   sites: readonly string[] | undefined,
   sink: Sink,
-  { pause, onProgress }: Transfer,
+  { hooks, onProgress }: Transfer,
 ): Promise<void> {
   const unknown = sites?.find((id) => !manifest.sites.some((site) => site.id === id));
   if (unknown !== undefined) throw new WormeryError("argument", `There is no site with the id “${unknown}”.`);
@@ -38,7 +38,8 @@ export async function exportPack(
     if (site.state === "crawling") site.state = "paused";
   }
   if (manifest.stale) {
-    const built = manifest.segments.length > 0 && (await derive(files, manifest.segments, catalog.pointers(), pause));
+    const built =
+      manifest.segments.length > 0 && (await derive(files, manifest.segments, catalog.pointers(), hooks.pause));
     manifest.derived = built ? { ...transaction.put(built.bytes), sections: built.sections } : null;
   }
 
@@ -57,7 +58,7 @@ export async function exportPack(
   };
   for (const [n, segment] of manifest.segments.entries()) {
     if (segment.deleted.length > 0)
-      manifest.segments[n] = transaction.putSegment(await mergeSegments(files, [segment], pause));
+      manifest.segments[n] = transaction.putSegment(await mergeStored(files, [segment], hooks));
     await copy([manifest.segments[n], ...manifest.segments[n].stores]);
   }
   await copy(filesOf(manifest));

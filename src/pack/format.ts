@@ -20,7 +20,7 @@ import { FORMAT_VERSION } from "../version.ts";
 
 /** Small, so that searching a remote pack downloads little more than it reads. */
 export const PACK_BLOCK = 1024;
-export const HEADER_BYTES = 32;
+const HEADER_BYTES = 32;
 const TRAILER_BYTES = 16;
 const MAGIC = "WORMPACK";
 const TAIL = "WORMTAIL";

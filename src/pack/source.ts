@@ -1,6 +1,5 @@
-
 import { corrupt } from "../errors.ts";
-import { type BlockRun, type BlockSource, sealedLength,  unseal } from "../storage/store.ts";
+import { type BlockRun, type BlockSource, sealedLength, unseal } from "../storage/store.ts";
 import { type Extent, type Footer, PACK_BLOCK, type RandomAccess, readFooter } from "./format.ts";
 
 /** On a disk a few more bytes cost nothing, and fewer, larger blocks are quicker to cache. */
@@ -11,7 +10,8 @@ export function readRuns(
   access: RandomAccess,
   files: ReadonlyMap<number, Extent>,
   runs: readonly BlockRun[],
-  blockSize: number): Promise<Uint8Array>[] {
+  blockSize: number,
+): Promise<Uint8Array>[] {
   const factor = blockSize / PACK_BLOCK;
   const read = async ({ file, first, count }: BlockRun): Promise<Uint8Array> => {
     const extent = files.get(file);

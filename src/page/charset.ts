@@ -27,7 +27,9 @@ function declaredEncoding(bytes: Uint8Array, label: string | undefined, markup: 
   const outside = getBOMEncoding(bytes) ?? normalizeEncoding(label ?? "");
   if (outside || !markup) return outside;
   const xml = /^\s*<\?xml[^>]*encoding\s*=\s*["']([\w-]+)/.exec(String.fromCharCode(...bytes.subarray(0, 100)));
-  return sniffHtmlEncoding(bytes, { defaultEncoding: "" }) || normalizeEncoding(xml?.[1] ?? "");
+  // A declaration that reads as ASCII is not in UTF-16, whatever it says; .NET writes such files.
+  const own = xml?.[1].replace(/^utf-16.*/i, "utf-8");
+  return sniffHtmlEncoding(bytes, { defaultEncoding: "" }) || normalizeEncoding(own ?? "");
 }
 
 /** The detector names some encodings as Python does. */

@@ -3,7 +3,9 @@
  * and a bin keeps one byte of its smallest hash. Two pages agree in about the share of bins
  * that is the Jaccard similarity of their shingles. An empty bin is 0.
  */
+import type { IntList } from "../codec/arrays.ts";
 import { scramble } from "../codec/hash.ts";
+import { Field, TOKEN_SIZE, takesPosition } from "../text/scanner.ts";
 
 export const SKETCH_BYTES = 64;
 const EMPTY = 0x7fffffff;
@@ -13,12 +15,20 @@ export class Sketcher {
   private previous = 0;
   private beforePrevious = 0;
 
-  add(wordHash: number): void {
-    const hash = scramble(wordHash + Math.imul(this.previous, 31) + Math.imul(this.beforePrevious, 961));
-    this.beforePrevious = this.previous;
-    this.previous = wordHash;
-    const bin = hash & (SKETCH_BYTES - 1);
-    if (hash >>> 6 < this.smallest[bin]) this.smallest[bin] = hash >>> 6;
+  /** Takes a scanner's tokens. */
+  add({ values, length }: IntList): void {
+    const { smallest } = this;
+    let { previous, beforePrevious } = this;
+    for (let at = 0; at < length; at += TOKEN_SIZE) {
+      if (!takesPosition(values[at + Field.kind])) continue;
+      const word = values[at + Field.hash];
+      const hash = scramble((word + Math.imul(previous, 31) + Math.imul(beforePrevious, 961)) | 0);
+      beforePrevious = previous;
+      previous = word;
+      if (hash >>> 6 < smallest[hash & (SKETCH_BYTES - 1)]) smallest[hash & (SKETCH_BYTES - 1)] = hash >>> 6;
+    }
+    this.previous = previous;
+    this.beforePrevious = beforePrevious;
   }
 
   /** Gives the sketch and starts the next. */

@@ -2,11 +2,18 @@ import { hasCode, WormeryError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import type { RandomAccess } from "../pack/format.ts";
 
+import { PackSource } from "../pack/source.ts";
+import type { BlockSource } from "../storage/store.ts";
+
 /** A large read is given more time, at this many bytes a millisecond. */
 const SLOWEST_RATE = 50;
 
 /** A pack on a static host or an object store, read through HTTP ranges. */
-export function httpAccess(url: string): RandomAccess {
+export function openRemotePack(url: string): Promise<BlockSource> {
+  return PackSource.open(httpAccess(url));
+}
+
+function httpAccess(url: string): RandomAccess {
   const request = async <T>(init: RequestInit, bytes: number, take: (response: Response) => Promise<T>): Promise<T> => {
     try {
       const response = await fetch(url, {

@@ -28,9 +28,11 @@ export function serveWorm<Settings>(
     );
   };
   serve(endpoint, create, (method, result) => {
-    const segment = (method === "build" ? (result as { segment?: unknown }).segment : method === "flush" && result) as
-      | BuiltSegment
-      | undefined;
+    const segment = (
+      method === "build"
+        ? (result as { segment?: unknown }).segment
+        : (method === "flush" || method === "merge") && result
+    ) as BuiltSegment | undefined;
     return segment
       ? [segment.bytes, ...segment.stores].flatMap((part) =>
           part instanceof Uint8Array ? [part.buffer as ArrayBuffer] : [],

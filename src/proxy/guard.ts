@@ -11,7 +11,7 @@ const resolveByDns: Resolve = async (name) => (await lookup(name, { all: true })
 
 const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
 
-export function isPublic(address: string): boolean {
+function isPublic(address: string): boolean {
   const parsed = ipaddr.process(address);
   if (parsed instanceof ipaddr.IPv4) return parsed.range() === "unicast";
   // On an IPv6-only network, NAT64 stands for the IPv4 address in its last four bytes.

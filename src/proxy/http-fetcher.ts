@@ -54,7 +54,7 @@ function printable(text: string): string {
   return text.replace(/[^ -~]/g, "");
 }
 
-export function userAgent(contact = ""): string {
+function userAgent(contact = ""): string {
   const clean = printable(contact)
     .replace(/[()\\]/g, "")
     .trim();
@@ -89,7 +89,14 @@ export class HttpFetcher {
     try {
       if (this.hasUpstream) await this.checkForUpstream(url);
       const reply = await this.send(url, request);
-      const decode = DECODERS.get(reply.encoding.toLowerCase());
+      const coding = reply.encoding.trim().toLowerCase();
+      const decode = DECODERS.get(coding);
+      // Servers also put a charset or "none" there, and mean that the body is as it is.
+      if (!decode && reply.body.length > 0 && /zstd|compress|dc[bz]|gzip|br/.test(coding))
+        return {
+          failure: "limit",
+          message: `The reply is compressed as “${printable(coding).slice(0, 40)}”, which Wormery did not ask for and cannot undo.`,
+        };
       const body =
         decode && reply.body.length > 0 ? await decode(reply.body, { maxOutputLength: LIMITS.replyBytes }) : reply.body;
       return { status: reply.status, headers: reply.headers, ms: reply.ms, body };

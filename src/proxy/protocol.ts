@@ -1,19 +1,20 @@
 /**
  * One WebSocket carries any number of requests at once.
  *
- *   request  a text frame: JSON of an id and a FetchRequest
+ *   request  a text frame: a JSON list of FetchRequests, each with an id
  *   answer   a binary frame: u32 length of the head, the head as JSON, then the body as a Zstandard frame
  *   head     the id, and either status, headers and ms, or failure and message
  */
 import * as v from "valibot";
-import { fromUtf8, toUtf8 } from "../codec/bytes.ts";
+import { fromUtf8, toUtf8, viewOf } from "../codec/bytes.ts";
 import { compress, decompress } from "../codec/compression.ts";
 import { FAILURE_CAUSES, type Failure, isFailure, type Reply } from "../crawl/fetcher.ts";
 import { LIMITS } from "../limits.ts";
 
 export const PROXY_PATH = "/proxy";
-/** A request is far smaller; the socket refuses a larger frame unread. */
-export const REQUEST_BYTES = 16 * 1024;
+export const REQUESTS_PER_FRAME = 8;
+/** A frame of requests is far smaller; the socket refuses a larger one unread. */
+export const REQUEST_BYTES = REQUESTS_PER_FRAME * 16 * 1024;
 
 /** A browser copies each frame through two processes, which costs more than compressing it does. */
 const QUICKEST = -1;
@@ -31,6 +32,8 @@ const ProxyRequest = v.object({
 });
 export type ProxyRequest = v.InferOutput<typeof ProxyRequest>;
 
+const Requests = v.pipe(v.array(ProxyRequest), v.maxLength(REQUESTS_PER_FRAME));
+
 const Head = v.union([
   v.object({ id: v.number(), status: v.number(), headers: v.record(v.string(), v.string()), ms: v.number() }),
   v.object({ id: v.number(), failure: v.picklist(FAILURE_CAUSES), message: v.string() }),
@@ -41,16 +44,16 @@ function parsed<Schema extends v.GenericSchema>(schema: Schema, json: string): v
   return result.success ? result.output : undefined;
 }
 
-/** Undefined for anything but a well-formed request. */
-export function decodeRequest(frame: string): ProxyRequest | undefined {
-  return parsed(ProxyRequest, frame);
+/** Undefined for anything but well-formed requests. */
+export function decodeRequests(frame: string): ProxyRequest[] | undefined {
+  return parsed(Requests, frame);
 }
 
 export function encodeAnswer(id: number, answer: Reply | Failure): Uint8Array {
   const head = toUtf8(JSON.stringify({ ...answer, id, body: undefined }));
   const body = isFailure(answer) ? new Uint8Array() : compress(answer.body, QUICKEST);
   const frame = new Uint8Array(4 + head.length + body.length);
-  new DataView(frame.buffer).setUint32(0, head.length, true);
+  viewOf(frame).setUint32(0, head.length, true);
   frame.set(head, 4);
   frame.set(body, 4 + head.length);
   return frame;
@@ -59,7 +62,7 @@ export function encodeAnswer(id: number, answer: Reply | Failure): Uint8Array {
 /** Undefined for anything but a well-formed answer. */
 export function decodeAnswer(frame: Uint8Array): { id: number; answer: Reply | Failure } | undefined {
   if (frame.length < 4) return undefined;
-  const end = 4 + new DataView(frame.buffer, frame.byteOffset).getUint32(0, true);
+  const end = 4 + viewOf(frame).getUint32(0, true);
   const head = end <= frame.length ? parsed(Head, fromUtf8(frame.subarray(4, end))) : undefined;
   if (!head) return undefined;
   const { id, ...answer } = head;

@@ -16,7 +16,7 @@ import { type AccessRules, isLoopbackName, judgeHost, mayUseProxy } from "./acce
 import { Guard } from "./guard.ts";
 import { HttpFetcher } from "./http-fetcher.ts";
 import { CONTENT_SECURITY_POLICY } from "./policy.ts";
-import { decodeRequest, encodeAnswer, PROXY_PATH, REQUEST_BYTES } from "./protocol.ts";
+import { decodeRequests, encodeAnswer, PROXY_PATH, REQUEST_BYTES } from "./protocol.ts";
 
 export interface ServerOptions {
   /** The folder of the built app. */
@@ -123,10 +123,11 @@ function relay(client: WebSocket, fetcher: HttpFetcher): void {
   let inFlight = 0;
   client.on("error", () => client.terminate());
   client.on("message", (data: Buffer) => {
-    const request = decodeRequest(data.toString());
-    if (!request || inFlight >= MOST_IN_FLIGHT)
+    const requests = decodeRequests(data.toString());
+    if (!requests || inFlight >= MOST_IN_FLIGHT)
       return client.close(1008, "Only GET and HEAD requests in Wormery's protocol are taken.");
-    inFlight++;
-    void fetcher.fetch(request).then((answer) => client.send(encodeAnswer(request.id, answer), () => inFlight--));
+    inFlight += requests.length;
+    for (const request of requests)
+      void fetcher.fetch(request).then((answer) => client.send(encodeAnswer(request.id, answer), () => inFlight--));
   });
 }

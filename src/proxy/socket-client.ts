@@ -1,10 +1,11 @@
 import type { Failure, Fetcher, Reply } from "../crawl/fetcher.ts";
-import { decodeAnswer, PROXY_PATH, type ProxyRequest } from "./protocol.ts";
+import { decodeAnswer, PROXY_PATH, type ProxyRequest, REQUESTS_PER_FRAME } from "./protocol.ts";
 
 interface Connection {
   socket: WebSocket;
   opened: Promise<void>;
   waiting: Map<number, (answer: Reply | Failure) => void>;
+  unsent: ProxyRequest[];
 }
 
 /** Fetches through the `wormery serve` at `server`. A browser opens only six connections to it, so one socket carries all. */
@@ -33,7 +34,12 @@ export function socketFetcher(server: string, token = "", contact = ""): Fetcher
       connection = undefined;
       for (const answer of waiting.values()) answer({ failure: "proxy", message });
     });
-    return { socket, waiting, opened: new Promise((resolve) => socket.addEventListener("open", () => resolve())) };
+    return {
+      socket,
+      waiting,
+      unsent: [],
+      opened: new Promise((resolve) => socket.addEventListener("open", () => resolve())),
+    };
   };
 
   return async (request) => {
@@ -45,9 +51,11 @@ export function socketFetcher(server: string, token = "", contact = ""): Fetcher
         message: `This page may not open a connection to ${address.origin}. A secure page needs a secure proxy.`,
       };
     }
-    const { socket, waiting, opened } = connection;
+    const { socket, waiting, unsent, opened } = connection;
     const frame: ProxyRequest = { ...request, id: ++lastId, contact };
-    void opened.then(() => socket.send(JSON.stringify(frame)));
+    // Requests that are made together share a frame.
+    unsent.push(frame);
+    void opened.then(() => unsent.length > 0 && socket.send(JSON.stringify(unsent.splice(0, REQUESTS_PER_FRAME))));
     return new Promise((resolve) => waiting.set(frame.id, resolve));
   };
 }

@@ -49,7 +49,7 @@ export class Collection {
   readonly liveCount: number;
   readonly keys: Float64Array;
   readonly words: Uint32Array;
-  readonly titleWords: Uint32Array;
+
   readonly days: Uint32Array;
   readonly types: Uint32Array;
   readonly stuffing: Uint32Array;
@@ -124,7 +124,7 @@ export class Collection {
       for (const page of deleted[n]) add(gone, shard.base + page);
     }
     this.words = this.column((table) => table.words);
-    this.titleWords = this.column((table) => table.titleWords);
+
     this.days = this.column((table) => table.day);
     this.types = this.column((table) => table.type);
     this.stuffing = this.column((table) => table.stuffing);
@@ -230,7 +230,7 @@ export class Collection {
       const host = this.hosts.numberOf(name);
       if (this.templates.has(host)) continue;
       this.templates.set(host, new Set(texts));
-      for (const token of tokensOf(texts.join(" ")))
+      for (const token of texts.flatMap(tokensOf))
         tally(
           getOrMake(this.repeatedForms, formOf(token.text), () => new Map()),
           host,

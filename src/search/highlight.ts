@@ -19,10 +19,11 @@ export class Highlighter {
   marks(text: string): Mark[] {
     if (this.words.size + this.parts.size === 0) return [];
     const found: Mark[] = [];
+    const parts = [...this.parts];
     for (const token of tokensOf(text)) {
       const form = formOf(token.text);
       if (this.words.has(form)) found.push([token.from, token.to]);
-      else if (token.kind === TokenKind.word && this.parts.size > 0) {
+      else if (token.kind === TokenKind.word && parts.some((part) => form.includes(part))) {
         for (const part of partsOf(token.text)) {
           if (!this.parts.has(part)) continue;
           const at = form.length === token.text.length ? form.indexOf(part) : -1;

@@ -46,6 +46,11 @@ export interface Places {
   places: Int32Array;
 }
 
+export function nowhere(pages: readonly number[]): Places {
+  return { starts: [0, ...pages.map(() => 0)], places: NO_PLACES };
+}
+
+const NO_PLACES = new Int32Array();
 const decoded = new IntList();
 
 /** `pages` are sorted, and `form` is the word as it was typed. */
@@ -60,7 +65,7 @@ export function readPlaces(lists: readonly Lists[], pages: readonly number[], fo
   return after(
     gather(wanted, ({ reader }) => reader.load()),
     () => {
-      const starts: number[] = new Array<number>(pages.length + 1).fill(0);
+      const { starts } = nowhere(pages);
       for (const { reader } of wanted)
         for (let n = 0; n < reader.slots.length; n++) starts[reader.slots[n] + 1] += reader.countAt(n);
       for (let slot = 0; slot < pages.length; slot++) starts[slot + 1] += starts[slot];

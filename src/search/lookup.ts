@@ -5,7 +5,7 @@ import { getOrMake } from "../codec/maps.ts";
 import { type Entry, POINTER } from "../segment/dictionary.ts";
 import { fold } from "../text/forms.ts";
 import { languagesFor, stemOf } from "../text/stems.ts";
-import { parseTerm, type Term } from "../text/terms.ts";
+import { isChainKey, parseTerm, type Term } from "../text/terms.ts";
 import type { Collection, LinkShard, Shard } from "./collection.ts";
 
 /** One term, and where its lists are. */
@@ -79,8 +79,6 @@ export async function formsOf(collection: Collection, form: string): Promise<Var
   return ordered((await scan(collection, stems.keys(), wanted)).variants.values());
 }
 
-const JOINT = /[.:-]/;
-
 const SHORT_PREFIX = 2;
 
 /** A letter or two begin tens of thousands of words. This finds how common one must be to be worth a closer look. */
@@ -105,9 +103,9 @@ export async function formsStarting(collection: Collection, prefix: string, most
   const { variants, pointed } = await scan(
     collection,
     [folded, ...shorter],
-    (key, count) => count >= least && !JOINT.test(key),
+    (key, count) => count >= least && !isChainKey(key),
   );
-  const elsewhere = new Set([...pointed].filter((key) => !variants.has(key) && !JOINT.test(key)));
+  const elsewhere = new Set([...pointed].filter((key) => !variants.has(key) && !isChainKey(key)));
   const stems = new Set(Array.from(elsewhere, (key) => key.slice(0, key.indexOf("\0") + 1)));
   const more = await scan(collection, stems, (key) => elsewhere.has(key));
   const all = [...variants.values(), ...more.variants.values()].filter((variant) =>

@@ -1,7 +1,7 @@
 /** The conditions that need positions: phrases, words near each other, and words in one sentence. */
 import { gather } from "../codec/awaitable.ts";
 import type { Collection } from "./collection.ts";
-import { LIKENESS_BITS, type Places, readPlaces } from "./lists.ts";
+import { LIKENESS_BITS, nowhere, type Places, readPlaces } from "./lists.ts";
 import { add, emptySet, listOf, type PageSet } from "./pages.ts";
 import { type Condition, isEmpty } from "./plan.ts";
 
@@ -26,7 +26,6 @@ export async function pagesInOrder(
 
 /** The places at which the condition's text ends on each page. */
 async function endsOf(collection: Collection, condition: Condition, pages: readonly number[]): Promise<Places> {
-  const nowhere = { starts: new Array<number>(pages.length + 1).fill(0), places: new Int32Array() };
   if ("words" in condition) {
     const whole = condition.kind === "phrase" && condition.words.length > 1;
     const words = await gather(condition.words, ({ term }) =>
@@ -34,10 +33,10 @@ async function endsOf(collection: Collection, condition: Condition, pages: reado
     );
     return words.reduce((before, after) => beside(before, after, () => NEXT));
   }
-  if (!("items" in condition)) return nowhere;
+  if (!("items" in condition)) return nowhere(pages);
   const operands = condition.items.filter((item) => !isEmpty(item) && item.kind !== "filter" && item.kind !== "not");
   const items = await Promise.all(operands.map((item) => endsOf(collection, item, pages)));
-  if (items.length === 0) return nowhere;
+  if (items.length === 0) return nowhere(pages);
   if (condition.kind !== "near") return items.reduce(either);
   const { distance } = condition;
   const near: Reach = { from: (position) => position - distance, to: (position) => position + distance };

@@ -14,7 +14,7 @@ export interface TextNode {
   last: boolean;
 }
 
-export const FILTERS = ["site", "url", "lang", "type", "before", "after"] as const;
+const FILTERS = ["site", "url", "lang", "type", "before", "after"] as const;
 export interface FilterNode {
   kind: "filter";
   field: (typeof FILTERS)[number];

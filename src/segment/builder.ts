@@ -1,7 +1,7 @@
 import { fingerprint } from "../codec/hash.ts";
-import { type Block, BlockKind, isIndexed, PAGE_TYPES, type Page } from "../page/page.ts";
+import { BlockKind, PAGE_TYPES, type Page } from "../page/page.ts";
 import { joinSections } from "../storage/sections.ts";
-import { Lexicon } from "../text/lexicon.ts";
+
 import { keyOf } from "../url/identity.ts";
 import type { DictionaryWriter } from "./dictionary.ts";
 import { type Doc, writeDocs } from "./docs.ts";
@@ -19,8 +19,8 @@ export class SegmentBuilder {
   private readonly store = new StoreWriter();
   private readonly links = new LinksWriter();
 
-  constructor(lexicon = new Lexicon(), occurrences = new Occurrences()) {
-    this.inverter = new Inverter(lexicon, occurrences);
+  constructor(occurrences = new Occurrences()) {
+    this.inverter = new Inverter(occurrences);
   }
 
   add(page: Page, checksum: number, fetchedAt: number): void {
@@ -38,7 +38,6 @@ export class SegmentBuilder {
       type: PAGE_TYPES.indexOf(page.type),
       fetched: Math.floor(fetchedAt / 1000),
       blocks: page.blocks.length,
-      textBytes: textBytesOf(page.blocks),
 
       headline: headlineOf(page),
       stuffing: 0,
@@ -84,20 +83,6 @@ export function assembleSegment({ docs, dictionary, writer, outlines, links, sto
     links: links.finish(),
   });
   return { ...file, stores: stores.map((store) => store.content), pages: docs.length };
-}
-
-const encoder = new TextEncoder();
-const scratch = new Uint8Array(1 << 16);
-
-/** The UTF-8 length of the indexed blocks, with a line end between each two. */
-function textBytesOf(blocks: readonly Block[]): number {
-  let bytes = -1;
-  for (const block of blocks) {
-    if (!isIndexed(block)) continue;
-    bytes +=
-      1 + (/[\u0080-\uffff]/.test(block.text) ? encoder.encodeInto(block.text, scratch).written : block.text.length);
-  }
-  return bytes;
 }
 
 /** Section numbers shift between versions of a manual, so they do not count. */

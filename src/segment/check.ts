@@ -3,6 +3,7 @@ import { BitReader } from "../codec/bits.ts";
 import { corrupt, decoding } from "../errors.ts";
 import { BlockKind, PAGE_TYPES } from "../page/page.ts";
 import type { Files } from "../storage/files.ts";
+import { hasPositions } from "../text/terms.ts";
 import { parseUrl } from "../url/address.ts";
 import { keyOf } from "../url/identity.ts";
 import { ANALYZER_VERSION } from "../version.ts";
@@ -56,6 +57,7 @@ async function checkTerms(reader: SegmentReader, expect: Expect): Promise<void> 
   await (await reader.dictionary()).each("", ({ key, count, postingsTo, positionsFrom, positionsTo }) => {
     expect(key > lastKey && count <= pages, "the dictionary is out of order");
     lastKey = key;
+    const isPlaced = hasPositions(key);
     if (count > 0) readPostings(postings, count, pages, columns);
     for (let i = 0; i < count; i++) {
       const page = columns[i];
@@ -64,6 +66,7 @@ async function checkTerms(reader: SegmentReader, expect: Expect): Promise<void> 
         onTrack && (i === 0 ? page >= 0 : page > columns[i - 1]) && columns[count * 2 + i] < ZONE_MASKS,
         "a posting is impossible",
       );
+      if (!isPlaced) continue;
       expect(columns[count + i] <= positionsTo - positions.position, "a posting has more positions than bits");
       readPositions(positions, columns[count + i], range[page], own);
       expect(own.values[own.length - 1] < range[page], "a position lies past its page");

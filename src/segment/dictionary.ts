@@ -149,16 +149,17 @@ function sharedLength(a: string, b: string): number {
 interface OpenBlock {
   block: number;
   count: number;
-  columns: number[];
+  columns: Int32Array;
   rests: string;
 }
 
-function openBlock(block: number, encoded: Uint8Array): OpenBlock {
+/** `columns` has room for five integers for each entry, and is overwritten. */
+function openBlock(block: number, encoded: Uint8Array, columns: Int32Array): OpenBlock {
   const bytes = new ByteReader(encoded);
   const bits = new BitReader(bytes.bytes());
   const count = bits.gamma();
   if (count > BLOCK_ENTRIES) throw new RangeError("Too many entries in a block");
-  const columns = new Array<number>(count * 5).fill(0);
+
   for (let i = 0; i < count; i++) {
     columns[i] = bits.golomb(SHARED_K);
     columns[count + i] = bits.golomb(REST_K);
@@ -173,6 +174,7 @@ function openBlock(block: number, encoded: Uint8Array): OpenBlock {
 export class Dictionary {
   /** A word's stem and its pointers mostly lie in one block. */
   private open: OpenBlock | undefined;
+  private readonly columns = new Int32Array(BLOCK_ENTRIES * 5);
   private readonly section: Section;
   private readonly firstKeys: string[];
   private readonly byteStarts: Uint32Array;
@@ -196,11 +198,9 @@ export class Dictionary {
   }
 
   private *termsIn(bytes: Uint8Array): Generator<Entry, undefined> {
-    const { byteStarts } = this;
     for (let block = 0; block < this.firstKeys.length; block++) {
       const entries: Entry[] = [];
-      const frame = bytes.subarray(byteStarts[block], byteStarts[block + 1]);
-      this.walk(openBlock(block, frame), "", (entry) => entry.count > 0 && entries.push(entry));
+      this.walk(this.openAt(block, bytes, 0), "", (entry) => entry.count > 0 && entries.push(entry));
       yield* entries;
     }
   }
@@ -215,10 +215,18 @@ export class Dictionary {
     const start = byteStarts[first];
     return after(this.section.read(start, byteStarts[end]), (bytes) => {
       for (let block = first; block < end; block++) {
-        this.open = openBlock(block, bytes.subarray(byteStarts[block] - start, byteStarts[block + 1] - start));
-        this.walk(this.open, prefix, visit);
+        this.walk(this.openAt(block, bytes, start), prefix, visit);
       }
     });
+  }
+
+  /** `bytes` are those of the section from `start` on. */
+  private openAt(block: number, bytes: Uint8Array, start: number): OpenBlock {
+    const frame = bytes.subarray(this.byteStarts[block] - start, this.byteStarts[block + 1] - start);
+    // A block that fails to open has already overwritten the last one's columns.
+    this.open = undefined;
+    this.open = openBlock(block, frame, this.columns);
+    return this.open;
   }
 
   private walk({ block, count, columns, rests }: OpenBlock, prefix: string, visit: (entry: Entry) => void): void {

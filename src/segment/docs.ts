@@ -19,7 +19,7 @@ const COLUMNS = [
   /** One more than the page's last position. */
   "range",
   "words",
-  "titleWords",
+
   /** Blocks of the stored page. */
   "blocks",
   "outlineBytes",
@@ -147,8 +147,30 @@ export function readPrints(frame: Uint8Array, count: number): Print[] {
   }));
 }
 
-export function joinDoc(table: DocTable, n: number, label: Label, print: Print): Doc {
-  const columns = {} as Record<Column, number>;
-  for (const column of COLUMNS) columns[column] = table[column][n];
-  return Object.assign(columns, label, print, { key: table.keys[n], language: table.languages[table.language[n]] });
+export function joinDoc(
+  table: DocTable,
+  n: number,
+  { url, title }: Label,
+  { checksum, canonical, headline, sketch }: Print,
+): Doc {
+  return {
+    url,
+    title,
+    checksum,
+    canonical,
+    headline,
+    sketch,
+    key: table.keys[n],
+    language: table.languages[table.language[n]],
+    range: table.range[n],
+    words: table.words[n],
+
+    blocks: table.blocks[n],
+    outlineBytes: table.outlineBytes[n],
+    textBytes: table.textBytes[n],
+    type: table.type[n],
+    day: table.day[n],
+    fetched: table.fetched[n],
+    stuffing: table.stuffing[n],
+  };
 }

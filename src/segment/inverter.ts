@@ -2,11 +2,11 @@ import { IntList } from "../codec/arrays.ts";
 import { BitWriter } from "../codec/bits.ts";
 import { type Block, BlockKind, isIndexed, type Page } from "../page/page.ts";
 import { Sketcher } from "../page/sketch.ts";
-import { Extra, type Lexicon, Spelling } from "../text/lexicon.ts";
+import { Extra, Lexicon, Spelling } from "../text/lexicon.ts";
 import { Field, Scanner, TOKEN_SIZE, TokenKind, takesPosition } from "../text/scanner.ts";
 import { fileNameOf, pathOf, readable } from "../url/address.ts";
 import { IN_PROSE, type Occurrences, PAGE_SHIFT, type Postings } from "./occurrences.ts";
-import { NameKind, writeOutline } from "./outline.ts";
+import { NAME_SIZE, NameField, NameKind, writeOutline } from "./outline.ts";
 
 import {
   definedLength,
@@ -22,19 +22,18 @@ import {
 export interface Inverted {
   range: number;
   words: number;
-  titleWords: number;
+
+  /** The UTF-8 length of the indexed blocks, with a line end between each two. */
+  textBytes: number;
   outlineBytes: number;
 
   sketch: Uint8Array;
 }
 
-/** Counts pages across inverters, so that a lexicon can note on which page it last saw a spelling. */
-let pageSerial = 0;
-
 /** Walks each page, noting its outline and every occurrence of every term. */
 export class Inverter {
   readonly outlines = new BitWriter();
-  private readonly lexicon: Lexicon;
+  private readonly lexicon = new Lexicon();
   private readonly scanner = new Scanner();
   private readonly sketcher = new Sketcher();
   private readonly occurrences: Occurrences;
@@ -46,27 +45,25 @@ export class Inverter {
   private words = 0;
   private proseWords = 0;
 
-  constructor(lexicon: Lexicon, occurrences: Occurrences) {
+  constructor(occurrences: Occurrences) {
     this.occurrences = occurrences;
     occurrences.list.length = 0;
-    this.lexicon = lexicon;
   }
 
   add(page: Page): Inverted {
     this.lexicon.setLanguage(page.language);
     this.position = this.words = this.proseWords = this.names.length = this.sentences.length = 0;
-    pageSerial++;
-    let titleWords = 0;
+
     let headline = true;
+    let textBytes = -1;
     for (const block of page.blocks) {
       // A gap keeps phrases from running across blocks.
       if (!block.continued) this.position++;
       this.sentences.push(this.position * 2 + 1);
       if (!isIndexed(block)) continue;
       const start = this.position;
-      this.addBlock(block);
+      textBytes += 1 + this.addBlock(block);
       if (block.kind === BlockKind.title) {
-        titleWords = this.position - start;
         this.addName(NameKind.title, start + numberingWords(block.text), this.position);
       } else if (block.kind === BlockKind.heading) {
         this.addName(
@@ -88,19 +85,21 @@ export class Inverter {
     return {
       range,
       words: this.words,
-      titleWords,
+      textBytes,
       outlineBytes,
 
       sketch: this.sketcher.take(),
     };
   }
 
-  private addBlock(block: Block): void {
+  /** Returns the length of its text in UTF-8. */
+  private addBlock(block: Block): number {
     const { scanner } = this;
     const start = this.position;
     const defined = definedLength(block);
     const zoned = this.markZones(block, defined);
     scanner.scan(block.text);
+    const { bytes } = scanner;
     for (let i = 0; i < scanner.sentences.length; i++) this.sentences.push((start + scanner.sentences.values[i]) * 2);
     this.addTokens(block.text, zoneOfBlock(block), zoned, block.kind !== BlockKind.code && block.cell === 0);
     this.words += scanner.length;
@@ -114,6 +113,7 @@ export class Inverter {
       this.addWords(qualified, Zone.definition);
       this.addName(NameKind.definition, from, this.position);
     }
+    return bytes;
   }
 
   /** Notes the zones of each character, and returns whether the block has any of its own. */
@@ -149,7 +149,8 @@ export class Inverter {
     const { names } = this;
     if (to <= from) return;
     // A definition inside a heading was noted before the heading that holds it, which says more.
-    while (names.length > 0 && names.values[names.length - 2] >= from) names.length -= 3;
+    while (names.length > 0 && names.values[names.length - NAME_SIZE + NameField.start] >= from)
+      names.length -= NAME_SIZE;
     names.push(kind);
     names.push(from);
     names.push(to - from);
@@ -166,7 +167,7 @@ export class Inverter {
     const { list } = this.occurrences;
     const { values: tokens, length } = this.scanner.tokens;
     const blockPlace = (this.pages.length << PAGE_SHIFT) | blockZone;
-    const sketched = (blockZone & (Zone.url | Zone.description | Zone.keywords)) === 0;
+    const prose = isProse ? IN_PROSE : 0;
     for (let at = 0; at < length; at += TOKEN_SIZE) {
       const spelling = lexicon.find(text, tokens, at);
       const extra = lexicon.spellings[spelling + Spelling.extra];
@@ -175,10 +176,9 @@ export class Inverter {
       const kind = tokens[at + Field.kind];
       const isRestated = extra !== 0 && this.addParts(extra, position, place);
       if (kind === TokenKind.chain && !isRestated) continue;
-      const isWord = takesPosition(kind);
-      record(list, lexicon.spellings[spelling + Spelling.term], position, isWord && isProse ? place | IN_PROSE : place);
-      if (isWord && sketched) sketcher.add(tokens[at + Field.hash]);
+      record(list, lexicon.spellings[spelling + Spelling.term], position, takesPosition(kind) ? place | prose : place);
     }
+    if ((blockZone & (Zone.url | Zone.description | Zone.keywords)) === 0) sketcher.add(this.scanner.tokens);
     this.position += this.scanner.length;
     if (isProse) this.proseWords += this.scanner.length;
   }
@@ -189,15 +189,15 @@ export class Inverter {
    */
   private addParts(extra: number, position: number, place: number): boolean {
     const { values } = this.lexicon.extras;
-    if (values[extra + Extra.seenIn] === pageSerial && (place & NAME_ZONES) === 0) return false;
-    values[extra + Extra.seenIn] = pageSerial;
+    if (values[extra + Extra.seenIn] === this.pages.length && (place & NAME_ZONES) === 0) return false;
+    values[extra + Extra.seenIn] = this.pages.length;
     for (let n = 0; n < values[extra + Extra.partCount]; n++)
       record(this.occurrences.list, values[extra + Extra.parts + n], position, place);
     return true;
   }
 
   finish(): Postings {
-    return this.occurrences.invert(this.lexicon, this.pages);
+    return this.occurrences.invert(this.lexicon.keys, this.pages);
   }
 }
 

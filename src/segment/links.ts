@@ -11,9 +11,9 @@
 import { IntList } from "../codec/arrays.ts";
 import { ByteReader, ByteWriter } from "../codec/bytes.ts";
 import { compress, decompress } from "../codec/compression.ts";
+import { scramble } from "../codec/hash.ts";
 import { Numbering } from "../codec/maps.ts";
 import type { Link } from "../page/page.ts";
-import { SECTION_BITS } from "../page/resolver.ts";
 
 export interface LinkTable {
   targets: Float64Array;
@@ -32,23 +32,40 @@ export class Anchors {
   readonly texts = new Numbering<string>();
   /** Target, section and text of each anchor. */
   readonly columns = [new IntList(), new IntList(), new IntList()] as const;
-  /** For each target, its anchors by text and section. */
-  private readonly byTarget: Map<number, number>[] = [];
+  /** A hash table of anchors, each plus 1. */
+  private slots = new Int32Array(256);
 
   numberOf(targetKey: number, section: number, label: string): number {
-    const target = this.targets.numberOf(targetKey);
-    const text = this.texts.numberOf(label);
-    if (target === this.byTarget.length) this.byTarget.push(new Map());
-    const key = text * 2 ** SECTION_BITS + section;
-    let anchor = this.byTarget[target].get(key);
-    if (anchor === undefined) {
-      anchor = this.columns[0].length;
-      this.byTarget[target].set(key, anchor);
-      this.columns[0].push(target);
-      this.columns[1].push(section);
-      this.columns[2].push(text);
+    return this.anchorOf(this.targets.numberOf(targetKey), section, this.texts.numberOf(label));
+  }
+
+  private anchorOf(target: number, section: number, text: number): number {
+    const slot = this.slotOf(target, section, text);
+    if (this.slots[slot] !== 0) return this.slots[slot] - 1;
+    const [targets, sections, texts] = this.columns;
+    targets.push(target);
+    sections.push(section);
+    texts.push(text);
+    this.slots[slot] = targets.length;
+    if (targets.length * 2 > this.slots.length) {
+      this.slots = new Int32Array(this.slots.length * 2);
+      for (let n = 0; n < targets.length; n++)
+        this.slots[this.slotOf(targets.values[n], sections.values[n], texts.values[n])] = n + 1;
     }
-    return anchor;
+    return targets.length - 1;
+  }
+
+  private slotOf(target: number, section: number, text: number): number {
+    const { slots, columns } = this;
+    const mask = slots.length - 1;
+    for (let slot = scramble(scramble(scramble(target) ^ text) ^ section) & mask; ; slot = (slot + 1) & mask) {
+      const n = slots[slot] - 1;
+      if (
+        n < 0 ||
+        (columns[0].values[n] === target && columns[1].values[n] === section && columns[2].values[n] === text)
+      )
+        return slot;
+    }
   }
 
   /** A function that gives an edge of `table` with its anchor numbered here. */
@@ -76,11 +93,12 @@ export class LinksWriter {
     this.addEdges(edges);
   }
 
-  /** Sorts `edges` in place. */
+  /** Overwrites `edges`. */
   addEdges(edges: Int32Array): void {
-    const distinct = edges.sort().filter((edge, i) => i === 0 || edge !== edges[i - 1]);
-    this.pages.varint(distinct.length);
-    for (let i = 0; i < distinct.length; i++) this.pages.varint(distinct[i] - (i === 0 ? 0 : distinct[i - 1]));
+    let count = 0;
+    for (const edge of edges.sort()) if (count === 0 || edge !== edges[count - 1]) edges[count++] = edge;
+    this.pages.varint(count);
+    for (let i = 0; i < count; i++) this.pages.varint(edges[i] - (i === 0 ? 0 : edges[i - 1]));
   }
 
   finish(): Uint8Array {

@@ -2,6 +2,7 @@ import { IntList } from "../codec/arrays.ts";
 import { BIT_PADDING, BitReader } from "../codec/bits.ts";
 import { ByteWriter } from "../codec/bytes.ts";
 import type { Files } from "../storage/files.ts";
+import { readFile } from "../storage/sections.ts";
 import { assembleSegment, type SegmentParts } from "./builder.ts";
 import { DictionaryWriter, type Entry } from "./dictionary.ts";
 import type { Doc } from "./docs.ts";
@@ -26,15 +27,14 @@ interface Input {
 
 type Holder = Input & { head: Entry };
 
-/** Lets other work on the thread run. */
-export type Pause = () => Promise<void>;
+/** The files that a merge reads: each segment's own, and its stored pages if it has lost any. */
+export async function readToMerge(files: Files, records: readonly SegmentRecord[]): Promise<Map<number, Uint8Array>> {
+  const refs = records.flatMap((record) => [record, ...(record.deleted.length > 0 ? record.stores : [])]);
+  return new Map(await Promise.all(refs.map(async (ref) => [ref.file, await readFile(files, ref)] as const)));
+}
 
 /** One segment with the live pages of `records`, and no trace of the deleted ones. */
-export async function mergeSegments(
-  files: Files,
-  records: readonly SegmentRecord[],
-  pause: Pause,
-): Promise<BuiltSegment> {
+export async function mergeSegments(files: Files, records: readonly SegmentRecord[]): Promise<BuiltSegment> {
   const docs: Doc[] = [];
   const outlines = new ByteWriter();
   const links = new LinksWriter();
@@ -58,7 +58,7 @@ export async function mergeSegments(
     inputs.push(input);
   }
   outlines.raw(new Uint8Array(BIT_PADDING));
-  const terms = await mergeTerms(inputs, docs.length, pause);
+  const terms = mergeTerms(inputs, docs.length);
   return assembleSegment({ ...terms, docs, outlines: outlines.finish(), links, stores });
 }
 
@@ -104,17 +104,10 @@ async function liveStores({ reader, renumbered }: Input): Promise<SegmentParts["
   return stores;
 }
 
-const TERMS_BETWEEN_PAUSES = 20_000;
-
-async function mergeTerms(
-  inputs: Input[],
-  pages: number,
-  pause: Pause,
-): Promise<Pick<SegmentParts, "dictionary" | "writer">> {
+function mergeTerms(inputs: Input[], pages: number): Pick<SegmentParts, "dictionary" | "writer"> {
   const dictionary = new DictionaryWriter();
   const writer = new PostingsWriter(pages);
-  for (let n = 0, holders = leaders(inputs); holders.length > 0; n++, holders = leaders(inputs)) {
-    if (n % TERMS_BETWEEN_PAUSES === 0) await pause();
+  for (let holders = leaders(inputs); holders.length > 0; holders = leaders(inputs)) {
     const count = mergeTerm(holders, writer);
     if (count > 0) dictionary.add(holders[0].head.key, count, writer.postings.position, writer.positions.position);
     for (const input of holders as Input[]) input.head = input.terms.next().value;
@@ -155,13 +148,13 @@ function mergeTerm(holders: readonly Holder[], writer: PostingsWriter): number {
   if (total > 0) writer.begin(total, anyZones !== 0);
   for (const input of holders) {
     const { positions, renumbered } = input;
-    const { count, positionsFrom } = input.head;
+    const { count, positionsFrom, positionsTo } = input.head;
     const { values } = input.columns;
     const { range } = input.reader.table;
     positions.position = positionsFrom;
     for (let i = 0; i < count; i++) {
       const start = positions.position;
-      skipPositions(positions, values[count + i], range[values[i]]);
+      if (positionsTo > positionsFrom) skipPositions(positions, values[count + i], range[values[i]]);
       if (renumbered[values[i]] < 0) continue;
       const length = positions.position - start;
       positions.position = start;

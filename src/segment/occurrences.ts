@@ -1,6 +1,6 @@
-import { IntList } from "../codec/arrays.ts";
-import type { Lexicon } from "../text/lexicon.ts";
-import { isPartKey } from "../text/terms.ts";
+import { IntList, startsOf } from "../codec/arrays.ts";
+import { orderKeys } from "../text/ordering.ts";
+import { hasPositions, isPartKey } from "../text/terms.ts";
 import { DictionaryWriter } from "./dictionary.ts";
 import { PostingsWriter } from "./postings.ts";
 import { FREE_USES, stuffedPercent } from "./stuffing.ts";
@@ -27,17 +27,19 @@ export class Occurrences {
   private readonly sorted = new IntList();
 
   /** Turns the list into postings, and empties it. */
-  invert(lexicon: Lexicon, pages: readonly { range: number; proseWords: number }[]): Postings {
-    const { terms, starts } = this.sortByTerm(lexicon);
+  invert(terms: readonly string[], pages: readonly { range: number; proseWords: number }[]): Postings {
+    const { keys, ranks } = orderKeys(terms);
+    const starts = this.sortByTerm(ranks, keys.length);
     const sorted = this.sorted.values;
     const dictionary = new DictionaryWriter();
     const writer = new PostingsWriter(pages.length);
     const stuffing = new Float64Array(pages.length);
     const positions = new IntList();
-    for (let n = 0; n < terms.length; n++) {
-      const key = lexicon.terms.values[terms[n]];
+    for (let n = 0; n < keys.length; n++) {
+      const key = keys[n];
       const end = starts[n + 1];
       const most = isPartKey(key) ? PART_POSITIONS : end;
+      const isPlaced = hasPositions(key);
       let count = 0;
       let anyZones = 0;
       for (let at = starts[n], last = -1; at < end; at += 2) {
@@ -59,7 +61,7 @@ export class Occurrences {
           if (uses < most || (sorted[at] & NAME_ZONES) !== 0) values[uses++] = sorted[at + 1];
         }
         writer.add(page, uses, zones);
-        writer.writePositions(values, 0, uses, pages[page].range);
+        if (isPlaced) writer.writePositions(values, 0, uses, pages[page].range);
         if (inProse > FREE_USES) stuffing[page] += stuffedPercent(key, inProse, pages[page].proseWords);
       }
       dictionary.add(key, count, writer.postings.position, writer.positions.position);
@@ -68,17 +70,16 @@ export class Occurrences {
   }
 
   /** A counting sort into pairs of place and position, which keeps each term's occurrences in the order they came. */
-  private sortByTerm(lexicon: Lexicon): { terms: number[]; starts: Int32Array } {
+  private sortByTerm(ranks: Int32Array, count: number): Int32Array {
     const { values, length } = this.list;
-    const next = new Int32Array(lexicon.terms.values.length);
-    for (let at = 0; at < length; at += 3) next[values[at]] += 2;
-    const terms = lexicon.inOrder().filter((term) => next[term] > 0);
-    const starts = new Int32Array(terms.length + 1);
-    for (let n = 0; n < terms.length; n++) {
-      starts[n + 1] = starts[n] + next[terms[n]];
-      next[terms[n]] = starts[n];
+    const sizes = new Int32Array(count);
+    for (let at = 0; at < length; at += 3) {
+      values[at] = ranks[values[at]];
+      sizes[values[at]] += 2;
     }
-    this.sorted.reserve(starts[terms.length]);
+    const starts = new Int32Array(startsOf(sizes).buffer);
+    const next = starts.slice();
+    this.sorted.reserve(starts[count]);
     const sorted = this.sorted.values;
     for (let at = 0; at < length; at += 3) {
       const to = next[values[at]];
@@ -87,6 +88,6 @@ export class Occurrences {
       sorted[to + 1] = values[at + 1];
     }
     this.list.length = 0;
-    return { terms, starts };
+    return starts;
   }
 }

@@ -30,6 +30,7 @@ export class PositionReader {
     this.pageRanges = pageRanges;
     this.list = list;
     const { columns, entry } = list;
+    if (entry.positionsTo === entry.positionsFrom) return;
     for (let slot = 0, index = 0; slot < pages.length && index < entry.count; slot++) {
       index = seek(columns, index, entry.count, pages[slot] - base);
       if (index === entry.count || columns[index] !== pages[slot] - base) continue;

@@ -2,11 +2,11 @@
  * A term has one list in each of two bit streams, so that ranking can leave the positions unread.
  *
  * postings   1 if any posting has a zone; then for each document:
- *              before every GROUP-th but the first: gamma(bits of positions in the last group), the skip data
+ *              before every GROUP-th but the first: gamma(bits of positions in the last group + 1), the skip data
  *              golomb(gap from the last document − 1), gamma(count)
  *              if the list has zones: 1 for the same zones as the last posting, or 0 and gamma(zones + 1)
  * positions  for each document, the gaps between its positions as Rice codes pulled apart:
- *              the low bits of them all, then their unary parts
+ *              the low bits of them all, then their unary parts; nothing for a chain or a pair
  *
  * Related pages lie together, so the Golomb parameter follows the width of the recent gaps.
  * A document's Rice parameter depends only on its own length and count. So a merge copies positions
@@ -65,7 +65,7 @@ export class PostingsWriter {
   add(doc: number, count: number, zones: number): void {
     const { postings } = this;
     if (this.written > 0 && this.written % GROUP === 0) {
-      postings.gamma(this.positions.position - this.groupStart);
+      postings.gamma(this.positions.position - this.groupStart + 1);
       this.groupStart = this.positions.position;
     }
     this.written++;
@@ -107,7 +107,7 @@ export function readPostings(bits: BitReader, count: number, docCount: number, i
   into[group] = 0;
   for (let i = 0; i < count; i++) {
     if (i > 0 && i % GROUP === 0) {
-      into[group + 1] = into[group] + bits.gamma();
+      into[group + 1] = into[group] + bits.gamma() - 1;
       group++;
     }
     const gap = bits.golomb(parameterOf(width));

@@ -41,7 +41,6 @@ export class Section {
   private readonly files: Files;
   private readonly file: number;
   private readonly start: number;
-  
 
   constructor(files: Files, file: number, start: number, size: number) {
     this.files = files;
@@ -67,7 +66,8 @@ export class Section {
 
   /** The file's beginning, if it is in memory as far as this range goes. */
   private heldUpTo(from: number, to: number): DataView | undefined {
-    if (!(from >= 0 && from <= to && to <= this.size)) throw corrupt(`an offset in file ${this.file} leaves its section`);
+    if (!(from >= 0 && from <= to && to <= this.size))
+      throw corrupt(`an offset in file ${this.file} leaves its section`);
     const held = this.files.held?.get(this.file);
     return held && this.start + to <= held.byteLength ? held : undefined;
   }

@@ -1,4 +1,6 @@
 const NON_ASCII = /[\u0080-\uffff]/;
+/** Anything but ASCII, common Cyrillic without ё, and common Han, which normalising leaves as they are. */
+const MAY_FOLD = /[\u0080-\u0401\u0451\u0460-\u4dff\ua000-\uffff]/;
 const PLAIN_LETTERS: Record<string, string> = {
   ß: "ss",
   æ: "ae",
@@ -13,7 +15,7 @@ const PLAIN_LETTERS: Record<string, string> = {
 
 /** A token as it is filed: in lower case and one Unicode form, with one apostrophe, and with its diacritics. */
 export function formOf(token: string): string {
-  if (!NON_ASCII.test(token)) return token.toLowerCase();
+  if (!MAY_FOLD.test(token)) return token.toLowerCase();
   return token
     .replace(/\u00ad|\u200c|\u200d|\u2060|\p{Variation_Selector}/gu, "")
     .toWellFormed()
@@ -25,7 +27,7 @@ export function formOf(token: string): string {
 
 /** A form without the diacritics of Latin and Greek, and with е for ё. Й and ї are letters of their own. */
 export function fold(form: string): string {
-  if (!NON_ASCII.test(form)) return form;
+  if (!MAY_FOLD.test(form)) return form;
   return form
     .normalize("NFD")
     .replace(/(?<=[\p{sc=Latin}\p{sc=Greek}])\p{M}+/gu, "")

@@ -27,7 +27,7 @@ const UNSPACED = 3;
 const MARK = 4;
 const SURROGATE = 5;
 
-const UNSPACED_SCRIPTS =
+export const UNSPACED_SCRIPTS =
   /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 const classes = new Uint8Array(0x10000).fill(SURROGATE, 0xd800, 0xe000);
 
@@ -44,6 +44,18 @@ function classAt(codes: Uint16Array, at: number): number {
   if (classes[code] !== SURROGATE) return classes[code];
   // The low half of a pair continues whatever the high half began.
   return code >= 0xdc00 ? MARK : classify(0x10000 + ((code - 0xd800) << 10) + (codes[at + 1] & 0x3ff));
+}
+
+function surelyEndsWord(code: number): boolean {
+  return (
+    classes[code] === OTHER &&
+    !isApostrophe(code) &&
+    code !== 0x2e &&
+    code !== 0x2d &&
+    code !== 0x3a &&
+    code !== 0x2b &&
+    code !== 0x23
+  );
 }
 
 function isApostrophe(code: number): boolean {
@@ -92,22 +104,8 @@ function signLength(codes: Uint16Array, from: number, to: number): number {
 }
 
 const encoder = new TextEncoder();
-let narrow = new Uint8Array(1 << 13);
-let wide = new Uint16Array(1 << 13);
 /** Below this length a loop is cheaper than two native calls. */
-const SHORT_TEXT = 48;
-
-/** The text's code units, then zeros to look ahead into. Reading a string costs a check of its form for each one. */
-function codesOf(text: string): Uint16Array {
-  const { length } = text;
-  if (length + 4 > wide.length) [narrow, wide] = [new Uint8Array(length * 2), new Uint16Array(length * 2)];
-  const codes = wide;
-  const ascii = length < SHORT_TEXT ? undefined : encoder.encodeInto(text, narrow);
-  if (ascii?.read === length && ascii.written === length) codes.set(narrow.subarray(0, length));
-  else for (let at = 0; at < length; at++) codes[at] = text.charCodeAt(at);
-  codes[length] = codes[length + 1] = codes[length + 2] = 0;
-  return codes;
-}
+const SHORT_TEXT = 100;
 
 /** Reuses its buffers: the results of one `scan` last until the next. */
 export class Scanner {
@@ -117,62 +115,100 @@ export class Scanner {
   /** The number of positions in the text. */
   length = 0;
 
+  /** Its length in UTF-8. */
+  bytes = 0;
+  private narrow = new Uint8Array();
+  private codes = new Uint16Array();
+
   scan(text: string): void {
-    const codes = codesOf(text);
+    const codes = this.codesOf(text);
     this.tokens.length = 0;
     this.sentences.length = 0;
     this.length = 0;
+    // No text has more tokens than two for each code unit.
+    this.tokens.reserve(text.length * 2 * TOKEN_SIZE);
+    const { length } = text;
     let ended = false;
     let at = 0;
-    while (at < text.length) {
-      if (codes[at] === 0x20) {
-        at++;
-        continue;
-      }
-      const kind = classAt(codes, at);
+    while (at < length) {
+      const kind = codes[at] === 0x20 ? OTHER : classAt(codes, at);
       if (kind !== LETTER && kind !== UNSPACED) {
-        ended ||= endsSentence(codes, at);
+        if (codes[at] !== 0x20) ended ||= endsSentence(codes, at);
         at++;
         continue;
       }
       if (ended && this.length > 0) this.sentences.push(this.length);
       ended = false;
-      at = kind === LETTER ? this.chain(codes, at) : this.unspaced(codes, at);
+      const next = kind === LETTER ? this.plainWords(codes, at) : this.unspaced(codes, at);
+      at = next > at ? next : this.chain(codes, at);
     }
+  }
+
+  /** Takes words for as long as they are letters alone, with one space between. Nearly all are. Returns where it stopped. */
+  private plainWords(codes: Uint16Array, start: number): number {
+    if (start > 0 && codes[start - 1] === 0x2d) return start;
+    const { values, length } = this.tokens;
+    let size = length;
+    let position = this.length;
+    let from = start;
+    for (let code = codes[from]; classes[code] === LETTER; code = codes[from]) {
+      let to = from;
+      let hash = 0;
+      let check = CHECK_SEED;
+      for (; classes[code] === LETTER; code = codes[++to]) {
+        hash = nextHash(hash, code);
+        check = nextCheck(check, code);
+      }
+      if ((code !== 0x20 && !surelyEndsWord(code)) || to - from > LIMITS.wordLength) break;
+      setToken(values, size, TokenKind.word, from, to, position++, hash >> 1, check >> 1);
+      size += TOKEN_SIZE;
+      from = code === 0x20 ? to + 1 : to;
+    }
+    this.tokens.length = size;
+    this.length = position;
+    return from;
+  }
+
+  /** The text's code units, then zeros to look ahead into. Reading a string costs a check of its form for each one. */
+  private codesOf(text: string): Uint16Array {
+    const { length } = text;
+    if (length + 4 > this.codes.length)
+      [this.narrow, this.codes] = [new Uint8Array(length * 2 + 256), new Uint16Array(length * 2 + 256)];
+    const { codes, narrow } = this;
+    let bytes = length;
+    if (length >= SHORT_TEXT && !/[\u0080-\uffff]/.test(text))
+      codes.set(narrow.subarray(0, encoder.encodeInto(text, narrow).written));
+    else {
+      for (let at = 0; at < length; at++) {
+        const code = text.charCodeAt(at);
+        codes[at] = code;
+        if (code >= 0x80) bytes += code < 0x800 || (code & 0xf800) === 0xd800 ? 1 : 2;
+      }
+    }
+    codes[length] = codes[length + 1] = codes[length + 2] = 0;
+    this.bytes = bytes;
+    return codes;
   }
 
   private chain(codes: Uint16Array, start: number): number {
     const position = this.length;
     let at = this.word(codes, start);
-    // Most words stand between spaces.
-    if (codes[at] === 0x20 && (start === 0 || codes[start - 1] === 0x20)) return at;
     for (let joint = jointAt(codes, at); joint > 0; joint = jointAt(codes, at)) at = this.word(codes, at + joint);
     const from = flagStart(codes, start);
     if ((from < start || this.length > position + 1) && at - from <= LIMITS.wordLength) {
-      this.emitHashing(TokenKind.chain, codes, from, at, position);
+      this.emit(TokenKind.chain, codes, from, at, position);
     }
     return at;
   }
 
   private word(codes: Uint16Array, from: number): number {
     let at = from;
-    let hash = 0;
-    let check = CHECK_SEED;
-    let code = 0;
     for (; ; at++) {
-      code = codes[at];
-      if (classes[code] !== LETTER) {
-        if (code === 0x20) break;
-        const kind = classAt(codes, at);
-        if (kind !== LETTER && kind !== MARK && !(isApostrophe(code) && classAt(codes, at + 1) === LETTER)) break;
-      }
-      hash = nextHash(hash, code);
-      check = nextCheck(check, code);
+      const kind = classAt(codes, at);
+      if (kind !== LETTER && kind !== MARK && !(isApostrophe(codes[at]) && classAt(codes, at + 1) === LETTER)) break;
     }
-    const end = code === 0x2b || code === 0x23 ? at + signLength(codes, from, at) : at;
-    const to = Math.min(end, from + LIMITS.wordLength);
-    if (to === at) this.emit(TokenKind.word, from, to, this.length++, hash, check);
-    else this.emitHashing(TokenKind.word, codes, from, to, this.length++);
+    const end = at + signLength(codes, from, at);
+    this.emit(TokenKind.word, codes, from, Math.min(end, from + LIMITS.wordLength), this.length++);
     return end;
   }
 
@@ -182,35 +218,42 @@ export class Scanner {
     do {
       const from = at++;
       while (at - from < 8 && classAt(codes, at) === MARK) at++;
-      if (previous >= 0) this.emitHashing(TokenKind.pair, codes, previous, at, this.length - 1);
-      this.emitHashing(TokenKind.character, codes, from, at, this.length++);
+      if (previous >= 0) this.emit(TokenKind.pair, codes, previous, at, this.length - 1);
+      this.emit(TokenKind.character, codes, from, at, this.length++);
       previous = from;
     } while (classAt(codes, at) === UNSPACED);
     return at;
   }
 
-  private emitHashing(kind: TokenKind, codes: Uint16Array, from: number, to: number, position: number): void {
+  private emit(kind: TokenKind, codes: Uint16Array, from: number, to: number, position: number): void {
     let hash = 0;
     let check = CHECK_SEED;
     for (let at = from; at < to; at++) {
       hash = nextHash(hash, codes[at]);
       check = nextCheck(check, codes[at]);
     }
-    this.emit(kind, from, to, position, hash, check);
+    setToken(this.tokens.values, this.tokens.length, kind, from, to, position, hash >> 1, check >> 1);
+    this.tokens.length += TOKEN_SIZE;
   }
+}
 
-  private emit(kind: TokenKind, from: number, to: number, position: number, hash: number, check: number): void {
-    const { tokens } = this;
-    tokens.reserve(TOKEN_SIZE);
-    const { values, length } = tokens;
-    values[length + Field.kind] = kind;
-    values[length + Field.from] = from;
-    values[length + Field.to] = to;
-    values[length + Field.position] = position;
-    values[length + Field.hash] = hash;
-    values[length + Field.check] = check;
-    tokens.length = length + TOKEN_SIZE;
-  }
+/** The hashes have 31 bits, which is what browsers pass without allocating. */
+function setToken(
+  tokens: Int32Array,
+  at: number,
+  kind: TokenKind,
+  from: number,
+  to: number,
+  position: number,
+  hash: number,
+  check: number,
+): void {
+  tokens[at + Field.kind] = kind;
+  tokens[at + Field.from] = from;
+  tokens[at + Field.to] = to;
+  tokens[at + Field.position] = position;
+  tokens[at + Field.hash] = hash;
+  tokens[at + Field.check] = check;
 }
 
 export interface Token {

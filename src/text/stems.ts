@@ -1,3 +1,4 @@
+import { getOrMake } from "../codec/maps.ts";
 import { fold } from "./forms.ts";
 import { regularOf } from "./irregular.ts";
 import { stemUkrainian } from "./ukrainian.ts";
@@ -22,6 +23,10 @@ const SCRIPTS: [RegExp, string[]][] = [
   [/^\p{sc=Hebrew}+$/u, ["", "yi"]],
 ];
 
+/** Most of an index's terms have one of these, and so need not be tried against each script. */
+const UNSTEMMED = /[\d_.:\u4e00-\u9fff-]/;
+const NO_LANGUAGE = [""];
+
 type Snowball = typeof import("multilingual-stemmer");
 let snowball: Snowball;
 
@@ -31,7 +36,8 @@ export async function loadStemmers(): Promise<void> {
 
 /** The languages whose stemmer can take this form; `[""]` for numbers, identifiers and unspaced scripts. */
 export function languagesFor(form: string): readonly string[] {
-  return SCRIPTS.find(([script]) => script.test(form))?.[1] ?? [""];
+  if (UNSTEMMED.test(form)) return NO_LANGUAGE;
+  return SCRIPTS.find(([script]) => script.test(form))?.[1] ?? NO_LANGUAGE;
 }
 
 /** The language whose stemmer files `form` on a page of the given language. */
@@ -42,8 +48,18 @@ export function stemmerFor(form: string, pageLanguage: string): string {
   return languages.includes(pageLanguage) ? pageLanguage : languages[0];
 }
 
+/** Each segment meets the common words anew, and a call into the stemmer costs as much as twenty lookups. */
+const STEMS_KEPT = 60_000;
+const known = new Map<string, Map<string, string>>();
+
 export function stemOf(form: string, language: string): string {
   if (language === "") return fold(form);
+  const stems = getOrMake(known, language, () => new Map<string, string>());
+  if (stems.size > STEMS_KEPT) stems.clear();
+  return getOrMake(stems, form, () => findStem(form, language));
+}
+
+function findStem(form: string, language: string): string {
   const regular = regularOf(language === "en" || language === "ru" ? fold(form) : form, language);
   if (language === "uk") return stemUkrainian(regular);
   const stem = snowball.stem(language as Parameters<Snowball["stem"]>[0], regular);

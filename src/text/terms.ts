@@ -5,8 +5,7 @@
  *   tag   one character: 0x30 + 2 × the index in STEMMED_LANGUAGES, plus 1 for a part of an identifier
  *   rest  what follows the stem in the form, or "=" and the whole form if it does not start with the stem
  */
-import { formOf, partsOf } from "./forms.ts";
-import { TokenKind } from "./scanner.ts";
+import { UNSPACED_SCRIPTS } from "./scanner.ts";
 import { STEMMED_LANGUAGES, stemmerFor, stemOf } from "./stems.ts";
 
 export interface Term {
@@ -19,6 +18,8 @@ export interface Term {
 }
 
 const FIRST_TAG = 0x30;
+const CHAIN = /^[^\0.:-]*[.:-]/;
+const PAIR = new RegExp(`^(?:(?!\\p{M})${UNSPACED_SCRIPTS.source}){2}\0`, "u");
 
 export function termKey(form: string, pageLanguage: string, part: boolean): string {
   const language = stemmerFor(form, pageLanguage);
@@ -35,17 +36,19 @@ export function isPartKey(key: string): boolean {
   return (tagOf(key) & 1) === 1;
 }
 
+export function isChainKey(key: string): boolean {
+  return CHAIN.test(key);
+}
+
+/** Chains and pairs only say which pages have them. Phrases and closeness go by the words that they are made of. */
+export function hasPositions(key: string): boolean {
+  return !isChainKey(key) && !(key.charCodeAt(0) >= 0xe00 && PAIR.test(key));
+}
+
 export function parseTerm(key: string): Term {
   const end = key.indexOf("\0");
   const stem = key.slice(0, end);
   const tag = tagOf(key);
   const form = key[end + 2] === "=" ? key.slice(end + 3) : stem + key.slice(end + 2);
   return { stem, form, language: STEMMED_LANGUAGES[tag >> 1] ?? "", part: (tag & 1) === 1 };
-}
-
-/** The keys under which a token is filed: its own, then those of its parts. */
-export function keysOfToken(token: string, kind: number, pageLanguage: string): string[] {
-  const keys = [termKey(formOf(token), pageLanguage, false)];
-  if (kind === TokenKind.word) for (const part of partsOf(token)) keys.push(termKey(part, pageLanguage, true));
-  return keys;
 }

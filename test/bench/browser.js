@@ -1,20 +1,42 @@
 import fs from "node:fs";
-import { launchChromium } from "../support/chromium.js";
+import { setTimeout } from "node:timers/promises";
+import puppeteer from "puppeteer-core";
+import { findChromium, QUIET } from "../support/chromium.js";
 
-/** Opens a page in a newly started Chromium on this profile, and closes the browser after `work`. */
+/** A browser that has just been launched keeps both cores busy with its own start for about a second. */
+const SETTLE_MS = 2000;
+
+/**
+ * Opens a page in a newly started Chromium on this profile, and closes the browser after `work`. Playwright is not used
+ * here, because it always inspects the network, which copies every reply to the driver and slows a crawl by a sixth.
+ */
 export async function inBrowser(profile, url, work) {
-  const context = await launchChromium(profile, {
-    args: ["--enable-blink-features=ForceEagerMeasureMemory"],
-    acceptDownloads: true,
+  const browser = await puppeteer.launch({
+    executablePath: findChromium(),
+    userDataDir: profile,
+    networkEnabled: false,
+    protocolTimeout: 0,
+    defaultViewport: { width: 1200, height: 800 },
+    args: [...QUIET, "--no-sandbox", "--lang=en-US", "--enable-blink-features=ForceEagerMeasureMemory"],
   });
   try {
-    const [page] = context.pages();
+    const [page] = await browser.pages();
     page.setDefaultTimeout(0);
+    await setTimeout(SETTLE_MS);
     await page.goto(url, { waitUntil: "domcontentloaded" });
-    return await work(page, context);
+    return await work(page, browser);
   } finally {
-    await context.close();
+    await browser.close();
   }
+}
+
+/** Resolves once the app's files are in its service worker's cache. */
+export function installed(page) {
+  return page.evaluate(() => navigator.serviceWorker.ready.then(() => true));
+}
+
+export function shown(page, text) {
+  return page.waitForFunction((wanted) => document.body.innerText.includes(wanted), { polling: 20 }, text);
 }
 
 export function fresh(folder) {

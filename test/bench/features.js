@@ -4,7 +4,7 @@ import { openWormery } from "../../dist/node/src/platform/node/index.js";
 import { run, runJson, startServe } from "../support/command.js";
 import { pdf } from "../support/files.js";
 import { prose } from "../support/text.js";
-import { call, fresh, inBrowser } from "./browser.js";
+import { call, fresh, inBrowser, shown } from "./browser.js";
 import { figure, median, printTable, quantile, timed } from "./figures.js";
 import { DOCS_15K } from "./shared.js";
 
@@ -62,11 +62,14 @@ async function duringCrawl(page, seeds) {
     ).observe({ type: "longtask" });
     window.crawling = window.wormery.crawl({ seeds: urls, pace: "full" }).then(() => (window.crawled = true));
   }, seeds);
-  await page.getByText("ready to search").waitFor();
+  await shown(page, "ready to search");
   const times = [];
   for (let n = 0; !(await page.evaluate(() => window.crawled)); n++) {
     const query = ["thread pool", "memory map", "create table", "sorted list"][n % 4];
-    await page.getByRole("searchbox").fill("");
+    await page.$eval("input[type=search]", (box) => {
+      box.focus();
+      box.select();
+    });
     await page.keyboard.type(query, { delay: 120 });
     times.push((await call(page, "search", `${query} ${["size", "error", "value"][n % 3]}`)).ms);
   }
@@ -85,10 +88,13 @@ export async function features(data) {
   const crawl = await inBrowser(profile, server.url, (page) => duringCrawl(page, seeds));
   const upkeep = async (ask) => {
     const sites = (await ask("sites")).result;
+    const listings = [];
+    for (const filter of ["java", "j", "util", "404", "html"])
+      listings.push((await ask("pages", { limit: 50, filter })).ms);
     const idOf = (seed) => sites.find(({ rules }) => rules.roots[0] === seed).id;
     return {
       "Refreshing an unchanged site of 3,184 pages": [(await ask("refresh", { sites: [idOf(seeds[2])] })).ms],
-      "Listing every URL": [(await ask("pages", { limit: 50, filter: "java" })).ms],
+      "Filtering the list of all URLs": listings,
       "Checking the index": [(await ask("check")).ms],
       "Removing a site, with the merge and the citation index": [(await ask("removeSite", idOf(seeds[0]))).ms],
     };

@@ -4,22 +4,21 @@ import fs from "node:fs";
 import { openWormery } from "../../dist/node/src/platform/node/index.js";
 import { run, runJson, startServe } from "../support/command.js";
 import { serveFiles } from "../support/static.js";
-import { call, fresh, inBrowser } from "./browser.js";
+import { call, fresh, inBrowser, installed, shown } from "./browser.js";
 import { figure, median, printTable, timed } from "./figures.js";
 import { withPeakMemory } from "./memory.js";
 import { DOCS_15K } from "./shared.js";
 
 /** Through the file input, as a user would, and then out again. */
 async function roundTrip(data, server, pack) {
-  return inBrowser(fresh(data.scratch("profile")), server.url, async (page, context) => {
-    await page.evaluate(() => navigator.serviceWorker.ready);
-    await page.getByLabel("Open a pack or files").setInputFiles(pack);
-    const button = page.getByRole("button", { name: "Import", exact: true });
-    await button.waitFor();
-    const imported = await withPeakMemory(context, () =>
-      timed(() => button.click().then(() => page.getByText("The pack was imported.").waitFor())),
+  return inBrowser(fresh(data.scratch("profile")), server.url, async (page, browser) => {
+    await installed(page);
+    await (await page.waitForSelector("input[type=file]")).uploadFile(pack);
+    const button = await page.waitForSelector('::-p-aria([name="Import"][role="button"])');
+    const imported = await withPeakMemory(browser, () =>
+      timed(() => button.click().then(() => shown(page, "The pack was imported."))),
     );
-    const exported = await withPeakMemory(context, () =>
+    const exported = await withPeakMemory(browser, () =>
       timed(() => page.evaluate(async () => (await window.wormery.exportPack()).size)),
     );
     if (Math.abs(exported.result / fs.statSync(pack).size - 1) > 0.15)

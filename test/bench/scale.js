@@ -3,7 +3,7 @@ import { startServe } from "../support/command.js";
 import { word } from "../support/text.js";
 import { askAll, call, fresh, inBrowser, memoryOf } from "./browser.js";
 import { figure, median, printTable, quantile } from "./figures.js";
-import { withPeakMemory } from "./memory.js";
+import { mostAlive, withPeakMemory } from "./memory.js";
 import { DOCS_15K } from "./shared.js";
 
 async function measure(data, server, real, pages) {
@@ -16,8 +16,12 @@ async function measure(data, server, real, pages) {
   );
   const queries = [...(real === DOCS_15K ? data.lines("judged", "latency-queries.txt") : []), ...generated];
   const profile = fresh(data.scratch("profile"));
-  const { ms, peak } = await inBrowser(profile, server.url, (page, context) =>
-    withPeakMemory(context, () => call(page, "crawl", { seeds, pace: "full" })),
+  const { ms, peak } = await inBrowser(profile, server.url, (page, browser) =>
+    withPeakMemory(browser, () => call(page, "crawl", { seeds, pace: "full" })),
+  );
+  // Counting what is alive collects the garbage, so it gets a crawl of its own.
+  const alive = await inBrowser(fresh(data.scratch("counted")), server.url, (page) =>
+    mostAlive(page, call(page, "crawl", { seeds, pace: "full" })),
   );
   return inBrowser(profile, server.url, async (page) => {
     const { reopen, times } = await askAll(page, queries, true);
@@ -29,6 +33,7 @@ async function measure(data, server, real, pages) {
         ms / 1000,
         ms / stats.pages,
         peak,
+        alive,
         reopen,
         median(times),
         quantile(times, 0.95),
@@ -47,7 +52,8 @@ export async function scale(data) {
       "Text (MB)",
       "Crawl (s)",
       "For each page (ms)",
-      "Peak memory of the page's process while crawling (MB)",
+      "Peak resident size of the page's process while crawling (MB)",
+      "Most memory in use while crawling (MB)",
       "Reopening (ms)",
       "Query with snippets, p50 (ms)",
       "Query with snippets, p95 (ms)",

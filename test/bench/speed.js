@@ -5,7 +5,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { runJson, startServe } from "../support/command.js";
 import { serveFiles } from "../support/static.js";
-import { askAll, call, fresh, inBrowser, memoryOf } from "./browser.js";
+import { askAll, call, fresh, inBrowser, installed, memoryOf } from "./browser.js";
 import { extractedPages } from "./corpus.js";
 import { figure, median, printTable, quantile, timed } from "./figures.js";
 import { DOCS_15K } from "./shared.js";
@@ -67,7 +67,7 @@ async function wormery({ data, seeds, queries, host }) {
   try {
     const profile = fresh(data.scratch("wormery"));
     const [crawl, { result: stats }] = await inBrowser(profile, server.url, async (page) => {
-      await page.evaluate(() => navigator.serviceWorker.ready);
+      await installed(page);
       return [await call(page, "crawl", { seeds, pace: "full" }), await call(page, "stats")];
     });
     const figures = await searching(profile, server.url, queries, true);

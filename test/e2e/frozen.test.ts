@@ -53,7 +53,12 @@ test.each(FORMATS)("the IndexedDB image of format %i opens", async (format) => {
         const store = opening.result.createObjectStore(name);
         for (const [key, type, values] of rows)
           store.put(
-            { Array: values, Uint8Array: new Uint8Array(values), ArrayBuffer: new Uint8Array(values).buffer }[type],
+            {
+              Array: values,
+              Uint8Array: new Uint8Array(values),
+              ArrayBuffer: new Uint8Array(values).buffer,
+              Object: { file: key, blob: new Blob([new Uint8Array(values)]) },
+            }[type],
             key,
           );
       }

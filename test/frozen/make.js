@@ -28,19 +28,17 @@ try {
     await wormery.add([{ ...notes[0], text: "second thoughts" }]);
     const answer = (request) =>
       new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
-    const reading = (await answer(indexedDB.open("wormery"))).transaction(["blocks", "state"]);
+    const reading = (await answer(indexedDB.open("wormery"))).transaction(["blobs", "blocks", "state"]);
     const rowsOf = async (name) => {
       const store = reading.objectStore(name);
       const [keys, values] = await Promise.all([answer(store.getAllKeys()), answer(store.getAll())]);
-      return values.map((value, n) => [
-        keys[n],
-        value.constructor.name,
-        [...(value instanceof ArrayBuffer ? new Uint8Array(value) : value)],
-      ]);
+      const bytesOf = async (value) =>
+        Array.isArray(value) ? value : [...new Uint8Array(await new Response(value.blob ?? value).arrayBuffer())];
+      return Promise.all(values.map(async (value, n) => [keys[n], value.constructor.name, await bytesOf(value)]));
     };
-    const [blocks, state] = await Promise.all([rowsOf("blocks"), rowsOf("state")]);
+    const [blobs, blocks, state] = await Promise.all(["blobs", "blocks", "state"].map(rowsOf));
     const bytes = await new Response(await wormery.exportPack()).arrayBuffer();
-    return { image: { blocks, state }, pack: [...new Uint8Array(bytes)] };
+    return { image: { blobs, blocks, state }, pack: [...new Uint8Array(bytes)] };
   }, site.origin);
   const format = /FORMAT_VERSION = (\d+)/.exec(fs.readFileSync("src/version.ts", "utf8"))[1];
   // "wx": what is frozen is never written again.

@@ -13,6 +13,13 @@ export function findChromium() {
   return process.env.CHROMIUM || findOnPath("chromium", "chromium-browser", "google-chrome") || own;
 }
 
+export const QUIET = [
+  "--disable-quic",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--no-proxy-server",
+];
+
 /** With an on-disk profile: Playwright's default context keeps IndexedDB in memory. */
 export function launchChromium(profile, options = {}) {
   return chromium.launchPersistentContext(profile, {
@@ -20,12 +27,6 @@ export function launchChromium(profile, options = {}) {
     viewport: { width: 1200, height: 800 },
     locale: "en-US",
     ...options,
-    args: [
-      "--disable-quic",
-      "--disable-background-networking",
-      "--disable-component-update",
-      "--no-proxy-server",
-      ...(options.args ?? []),
-    ],
+    args: [...QUIET, ...(options.args ?? [])],
   });
 }

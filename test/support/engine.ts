@@ -12,7 +12,7 @@ import { loadCore } from "../../src/engine/setup.ts";
 import { Wormboy } from "../../src/engine/wormboy.ts";
 import { createWormery } from "../../src/engine/wormery.ts";
 import { blobAccess, PackSource } from "../../src/pack/source.ts";
-import { httpAccess } from "../../src/platform/http-ranges.ts";
+import { openRemotePack } from "../../src/platform/http-ranges.ts";
 import { PackFile } from "../../src/platform/node/pack-file.ts";
 import { deferred } from "../../src/platform/rpc.ts";
 import { Guard } from "../../src/proxy/guard.ts";
@@ -27,7 +27,7 @@ export function scratch(name = "") {
 }
 
 const openPack = async (location) =>
-  PackSource.open(location.startsWith("http") ? httpAccess(location) : blobAccess(await fs.openAsBlob(location)));
+  location.startsWith("http") ? openRemotePack(location) : PackSource.open(blobAccess(await fs.openAsBlob(location)));
 
 /** Every name resolves to loopback. Unless `checked` is false, the whole index is walked by the checker when the test ends. */
 export function openEngine({

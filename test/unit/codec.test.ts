@@ -15,6 +15,7 @@ import {
 } from "../../src/segment/postings.ts";
 import { memoryFiles } from "../../src/storage/files.ts";
 import { Section } from "../../src/storage/sections.ts";
+import { orderKeys } from "../../src/text/ordering.ts";
 import { termKey } from "../../src/text/terms.ts";
 
 beforeAll(loadCore);
@@ -119,4 +120,16 @@ test("a dictionary scan gives exactly the keys with a prefix", async () => {
 test("a frame that claims a huge size is refused before anything is allocated", () => {
   const frame = Uint8Array.of(0x28, 0xb5, 0x2f, 0xfd, 0xa0, 0xff, 0xff, 0xff, 0x7f, 1, 0, 0);
   expect(() => decompress(frame)).toThrow(/impossible header/);
+});
+
+test("keys come out distinct and in the built-in order, and each keeps its number", () => {
+  const key = fc.string({ unit: fc.constantFrom("\0", "a", "b", "я", "𠀀", "\ufb01"), maxLength: 5 });
+  fc.assert(
+    fc.property(fc.array(key, { maxLength: 300, size: "max" }), (given) => {
+      const { keys, ranks } = orderKeys(given);
+      expect(keys).toEqual([...new Set(given)].sort());
+      expect(Array.from(ranks, (rank) => keys[rank])).toEqual(given);
+    }),
+    { numRuns: 100 },
+  );
 });

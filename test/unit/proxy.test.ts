@@ -8,7 +8,7 @@ import { loadCompression } from "../../src/codec/compression.ts";
 import { judgeHost, mayUseProxy } from "../../src/proxy/access.ts";
 import { Guard } from "../../src/proxy/guard.ts";
 import { HttpFetcher } from "../../src/proxy/http-fetcher.ts";
-import { decodeAnswer, decodeRequest, encodeAnswer } from "../../src/proxy/protocol.ts";
+import { decodeAnswer, decodeRequests, encodeAnswer } from "../../src/proxy/protocol.ts";
 import { startServer } from "../../src/proxy/server.ts";
 import { startSite } from "../support/site.ts";
 
@@ -98,11 +98,14 @@ describe("the fetcher", () => {
     const encoded = (body, encoding) => ({ body, headers: { "content-encoding": encoding } });
     const site = await startSite({
       "/br": encoded(brotliCompressSync("hello"), "br"),
+      "/mislabelled": encoded("hello", "UTF-8"),
+      "/unasked": encoded("hello", "zstd"),
       "/bomb": encoded(gzipSync(Buffer.alloc(80e6)), "gzip"),
       "/endless": stream(Buffer.alloc(4e6), 1),
       "/drip": stream("x", 50),
     });
-    expect(String((await fetcherOf()(site.url("/br"))).body)).toBe("hello");
+    for (const path of ["/br", "/mislabelled"]) expect(String((await fetcherOf()(site.url(path))).body)).toBe("hello");
+    expect((await fetcherOf()(site.url("/unasked"))).message).toMatch(/compressed as “zstd”/);
     for (const path of ["/bomb", "/endless"])
       expect(await fetcherOf()(site.url(path))).toEqual({ failure: "limit", message: "The reply is over 52 MiB." });
     expect(await fetcherOf({ replyMs: 300 })(site.url("/drip"))).toMatchObject({ failure: "timeout" });
@@ -177,7 +180,7 @@ describe("the server", () => {
   test("relays GET and HEAD, and nothing else", async () => {
     const [{ origin }, site] = [await serve(), await startSite({ "/": "hello" })];
     const socket = await connect(origin, { origin });
-    const ask = (fields) => socket.send(JSON.stringify({ id: 7, url: site.url(), wants: "text", ...fields }));
+    const ask = (fields) => socket.send(JSON.stringify([{ id: 7, url: site.url(), wants: "text", ...fields }]));
     for (const [method, body] of [
       ["GET", "hello"],
       ["HEAD", ""],
@@ -203,7 +206,7 @@ test("frames round-trip, and garbled ones decode to nothing or to something well
       expect(decodeAnswer(frame)).toEqual({ id: 1, answer });
       frame[at % frame.length] = byte;
       for (const garbled of [frame, body]) expect(typeof (decodeAnswer(garbled)?.answer.status ?? 0)).toBe("number");
-      expect(decodeRequest(text)).toBeUndefined();
+      expect(decodeRequests(text) ?? []).toEqual([]);
     }),
     { seed: 6, numRuns: 1000 },
   );

@@ -83,6 +83,16 @@ test.each([
     [["/a?x=1&y=2", 86_400_000, false]],
   ],
   [
+    "a sitemap that names a translation first",
+    '<urlset><url><xhtml:link rel="alternate" hreflang="de" href="https://site.test/de"/><loc>https://site.test/en</loc></url></urlset>',
+    [["/en", 0, false]],
+  ],
+  [
+    "a sitemap in UTF-8 that claims UTF-16",
+    '<?xml version="1.0" encoding="utf-16"?><urlset><url><loc>https://site.test/a</loc></url></urlset>',
+    [["/a", 0, false]],
+  ],
+  [
     "an index",
     '\ufeff<?xml version="1.0"?>\n<s:sitemapindex><s:sitemap><s:loc><![CDATA[https://site.test/s.xml]]></s:loc></s:sitemap></s:sitemapindex>',
     [["/s.xml", 0, true]],

@@ -51,38 +51,16 @@ export async function crawl(urls: string[], flags: CrawlFlags): Promise<void> {
 }
 
 /** One order for all the plain seeds, and one for each site of a recipe. */
-async function ordersOf(urls: readonly string[], flags: CrawlFlags): Promise<CrawlOptions[]> {
-  const {
-    pace,
-    maxPages,
-    maxDepth,
-    maxBytes,
-    scope,
-    include,
-    exclude,
-    order,
-    topic,
-    images,
-    schedule,
-    refresh = "due",
-  } = flags;
+async function ordersOf(urls: readonly string[], { seeds: files = [], ...flags }: CrawlFlags): Promise<CrawlOptions[]> {
+  // Most flags are named as the rules that they set, and `crawl` passes over the others.
   const rules = defined({
-    pace,
-    maxPages,
-    maxDepth,
-    maxBytes,
-    scope,
-    include,
-    exclude,
-    topic,
-    images,
-    schedule,
-    refresh,
+    ...flags,
+    refresh: flags.refresh ?? "due",
     languages: flags.language,
-    order: order ?? (topic ? "focused" : undefined),
+    order: flags.order ?? (flags.topic ? "focused" : undefined),
     sitemaps: flags.sitemaps ? undefined : false,
   });
-  const texts = await Promise.all((flags.seeds ?? []).map(readTextFile));
+  const texts = await Promise.all(files.map(readTextFile));
   const orders: CrawlOptions[] = [
     { ...rules, seeds: [...urls, ...texts.filter((text) => !isRecipe(text)).flatMap(readSeeds)] },
     ...texts

@@ -8,7 +8,16 @@ import { concatBytes } from "../../codec/bytes.ts";
 import { once } from "../../codec/maps.ts";
 import { WormeryError } from "../../errors.ts";
 import { BLOCKS_PER_FILE } from "../../storage/files.ts";
-import { type BlockRun, type BlockStore, type Commit, type NewFile, seal, sealedLength, splitSealed, unseal } from "../../storage/store.ts";
+import {
+  type BlockRun,
+  type BlockStore,
+  type Commit,
+  type NewFile,
+  seal,
+  sealedLength,
+  splitSealed,
+  unseal,
+} from "../../storage/store.ts";
 
 interface Schema extends DBSchema {
   blobs: { key: number; value: { file: number; blob: Blob } };
@@ -35,14 +44,21 @@ export class IdbStore implements BlockStore {
 
   async readManifest(): Promise<Uint8Array | undefined> {
     const transaction = (await this.database()).transaction(["state", "blobs"]);
-    const [sealed, blobs] = await Promise.all([transaction.objectStore("state").get("manifest"), transaction.objectStore("blobs").getAll()]);
+    const [sealed, blobs] = await Promise.all([
+      transaction.objectStore("state").get("manifest"),
+      transaction.objectStore("blobs").getAll(),
+    ]);
     this.blobs = new Map(blobs.map(({ file, blob }) => [file, blob]));
     return sealed instanceof Uint8Array ? unseal(sealed, sealed.length) : undefined;
   }
 
   readBlocks(runs: readonly BlockRun[]): Promise<Uint8Array>[] {
     // On this hot path the bare API saves a promise and a proxy for each request.
-    const blocks = once(async () => unwrap(await this.database()).transaction("blocks").objectStore("blocks"));
+    const blocks = once(async () =>
+      unwrap(await this.database())
+        .transaction("blocks")
+        .objectStore("blocks"),
+    );
     return runs.map(async (run) => {
       const blob = this.blobs.get(run.file);
       const sealed = await (blob ? sliceOf(blob, run) : valuesOf(await blocks(), run));
@@ -93,13 +109,18 @@ export class IdbStore implements BlockStore {
   }
 
   /** All bytes are prepared first, since a transaction ends when it goes idle. `finish` gives the files that stay. */
-  private async write(files: ReadonlyMap<number, NewFile>, finish: (transaction: Writing, stored: Set<number>) => number[]): Promise<void> {
+  private async write(
+    files: ReadonlyMap<number, NewFile>,
+    finish: (transaction: Writing, stored: Set<number>) => number[],
+  ): Promise<void> {
     const sealed = Array.from(files, ([file, { bytes, isIndex }]) => {
       const whole = seal(bytes, BLOCK) as Uint8Array<ArrayBuffer>;
       return [file, isIndex ? new Blob([whole]) : splitSealed(whole, BLOCK)] as const;
     });
     // A commit lets old files go, so it and all that was staged for it must be on the disk before it counts.
-    const transaction = (await this.database()).transaction(["blobs", "blocks", "state"], "readwrite", { durability: "strict" });
+    const transaction = (await this.database()).transaction(["blobs", "blocks", "state"], "readwrite", {
+      durability: "strict",
+    });
     const fill = async (): Promise<void> => {
       const stored = new Set(await transaction.objectStore("state").get("files"));
       const blocks = unwrap(transaction).objectStore("blocks");
@@ -130,10 +151,10 @@ export class IdbStore implements BlockStore {
             "The browser's storage is full. What was committed is safe: free some space or remove a site, then resume.",
           )
         : error;
-}
-// The Blobs that were written are in memory, and those that are read back are on the disk.
-await this.readManifest();
-}
+    }
+    // The Blobs that were written are in memory, and those that are read back are on the disk.
+    await this.readManifest();
+  }
 
   private database(): Promise<IDBPDatabase<Schema>> {
     this.opening ??= openDB<Schema>(this.name, 1, {
@@ -161,7 +182,9 @@ function valuesOf(blocks: IDBObjectStore, { file, first, count }: BlockRun): Pro
   const request = count === 1 ? blocks.get(file * BLOCKS_PER_FILE + first) : blocks.getAll(rangeOf(file, first, count));
   return new Promise((resolve, reject) => {
     request.onsuccess = () => {
-      const found = [(request.result as ArrayBuffer | ArrayBuffer[] | undefined) ?? []].flat().map((block) => new Uint8Array(block));
+      const found = [(request.result as ArrayBuffer | ArrayBuffer[] | undefined) ?? []]
+        .flat()
+        .map((block) => new Uint8Array(block));
       if (found.length < count) resolve(undefined);
       else resolve(count === 1 ? found[0] : concatBytes(found));
     };
@@ -171,6 +194,10 @@ function valuesOf(blocks: IDBObjectStore, { file, first, count }: BlockRun): Pro
 
 /** A Blob cannot be read once its file has left the disk. */
 function sliceOf(blob: Blob, { first, count }: BlockRun): Promise<Uint8Array | undefined> {
-  const slice = blob.slice(sealedLength(first * BLOCK, BLOCK), sealedLength((first + count) * BLOCK, BLOCK));
-  return slice.arrayBuffer().then((bytes) => new Uint8Array(bytes), () => undefined);
+  const [from, to] = [first, first + count].map((block) => sealedLength(block * BLOCK, BLOCK));
+  const slice = from === 0 && to >= blob.size ? blob : blob.slice(from, to);
+  return slice.arrayBuffer().then(
+    (bytes) => new Uint8Array(bytes),
+    (error: unknown) => (error instanceof DOMException ? undefined : Promise.reject(error)),
+  );
 }

@@ -3,7 +3,7 @@ import { open } from "node:fs/promises";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { Worm } from "../../crawl/worm.ts";
+
 import type { WormeryEvent } from "../../engine/events.ts";
 import { Searcher } from "../../engine/searcher.ts";
 import { loadCore } from "../../engine/setup.ts";
@@ -12,8 +12,9 @@ import { createWormery, type Wormery } from "../../engine/wormery.ts";
 import { PackSource } from "../../pack/source.ts";
 import type { BlockSource } from "../../storage/store.ts";
 import { isWeb, seedCandidates } from "../../url/address.ts";
-import { httpAccess } from "../http-ranges.ts";
-import { connect, deferred } from "../rpc.ts";
+import { openRemotePack } from "../http-ranges.ts";
+import { deferred } from "../rpc.ts";
+import { connectWorm } from "../worm-client.ts";
 import { diskError, fileAccess } from "./disk.ts";
 import { PackFile } from "./pack-file.ts";
 
@@ -30,7 +31,7 @@ export interface NodeOptions extends NodeNetwork {
 }
 
 async function openPack(location: string): Promise<BlockSource> {
-  if (isWeb(location)) return PackSource.open(httpAccess(location));
+  if (isWeb(location)) return openRemotePack(location);
   const handle = await open(location, "r").catch((error: unknown) => Promise.reject(diskError(error, location)));
   return PackSource.open(fileAccess(handle, location));
 }
@@ -69,7 +70,7 @@ export function openWormery({ path, contact, allowPrivate = [] }: NodeOptions = 
       const thread = startThread("node-worm", onCrash);
       return {
         ...thread,
-        worm: connect<Worm>(thread.endpoint, { allowPrivate: [...allowed], contact } satisfies NodeNetwork),
+        worm: connectWorm(thread.endpoint, { allowPrivate: [...allowed], contact } satisfies NodeNetwork),
       };
     }, wormsFor(availableParallelism()));
     retireWorms = () => pool.retire();

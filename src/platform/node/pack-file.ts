@@ -43,7 +43,8 @@ export class PackFile implements BlockStore {
 
   readBlocks(runs: readonly BlockRun[]): Promise<Uint8Array>[] {
     const { opened } = this;
-    if (!opened || runs.some(({ file }) => !opened.files.has(file))) return runs.map(() => Promise.reject(missing(this.path)));
+    if (!opened || runs.some(({ file }) => !opened.files.has(file)))
+      return runs.map(() => Promise.reject(missing(this.path)));
     const reads = readRuns(fileAccess(opened.handle, this.path), opened.files, runs, LOCAL_BLOCK);
     const settled = Promise.allSettled(reads).finally(() => this.reading.delete(settled));
     this.reading.add(settled);

@@ -19,7 +19,6 @@ const PATHS = {
   pause: "M8 5v14M16 5v14",
   play: "M7 5l12 7-12 7z",
   download: "M12 4v11M7 11l5 5 5-5M5 20h14",
-  star: "M12 4l2.5 5.2 5.5.8-4 4 1 5.6-5-2.7-5 2.7 1-5.6-4-4 5.5-.8z",
 };
 
 export type IconName = keyof typeof PATHS;

@@ -10,7 +10,7 @@ import { t } from "../state/text.ts";
 import { openFirstHit } from "./state.ts";
 
 /** Text that is surely an address; `os.path` and `node.js` only look like one. */
-export function isAddress(text: string): boolean {
+function isAddress(text: string): boolean {
   return /^\s*(?:https?:\/\/|www\.|localhost\b[:/]|\d+(?:\.\d+){3}[:/])\S*\s*$/i.test(text);
 }
 

@@ -6,7 +6,7 @@ import { revision, wormery } from "../state/engine.ts";
 import { collections } from "../state/preferences.ts";
 import { navigate, type Route, route } from "../state/route.ts";
 
-export const PAGE_SIZE = 10;
+const PAGE_SIZE = 10;
 
 export interface Answer {
   /** The request that it answers, as JSON. */

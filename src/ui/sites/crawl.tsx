@@ -1,6 +1,7 @@
 /** One site: its crawl as it runs, why it came out as it did, and every URL that it met. */
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { OUTCOMES } from "../../catalog/outcomes.ts";
 import type { Notice, Outcome, Rules, SiteInfo } from "../../engine/index.ts";
 import { Alert, Button, Empty, Explanation, Select } from "../parts/controls.tsx";
 import { useLoaded, useTitle } from "../parts/hooks.ts";
@@ -15,18 +16,6 @@ import { refreshSite, SiteActions, SiteFacts } from "./site-actions.tsx";
 
 const ROWS = 50;
 const OUTSIDE_SHOWN = 8;
-const OUTCOMES = [
-  "indexed",
-  "duplicate",
-  "queued",
-  "redirect",
-  "skipped",
-  "failed",
-  "list",
-  "image",
-  "outside",
-] as const;
-
 export function Crawl(): JSX.Element | null {
   const site = sites.value?.find(({ id, source }) => id === route.value.site && !source);
   useTitle(site?.name ?? "");

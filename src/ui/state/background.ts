@@ -12,7 +12,7 @@ const SAVED_HITS = 1000;
 const MATCHES_KEPT = 100;
 
 /** The pack that `wormery publish` put beside the app. */
-export const publishedPack = metaContent("wormery-pack") && new URL(metaContent("wormery-pack"), location.href).href;
+const publishedPack = metaContent("wormery-pack") && new URL(metaContent("wormery-pack"), location.href).href;
 
 export const newsCount = computed(
   () => unseenChanges.value + savedSearches.value.reduce((sum, { matches }) => sum + matches.length, 0),
