@@ -35,6 +35,8 @@ const JOURNAL_FILES = 24;
 export class Catalog {
   readonly manifest: Manifest;
   readonly holdings = new Holdings();
+  /** Goes up whenever a transaction changes which pages there are. */
+  changes = 0;
   private readonly ledgers = new Map<string, Ledger>();
   private readonly places = new Map<number, Place>();
   /** For each site, the entries that the next commit must write to its journal. */
@@ -112,7 +114,7 @@ export class Catalog {
     this.ledgers.delete(id);
     this.unsaved.delete(id);
     this.manifest.sites = this.manifest.sites.filter((site) => site.id !== id);
-    this.manifest.stale = true;
+    this.noteChange();
   }
 
   /** Inside a transaction: offers a segment's pages. Those that no URL holds are deleted by `settle`. */
@@ -155,7 +157,7 @@ export class Catalog {
         getOrMake(this.unsaved, site, () => new Set());
       }
     }
-    this.manifest.stale ||= this.unsettled.size > 0;
+    if (this.unsettled.size > 0) this.noteChange();
     this.unsettled.clear();
     await this.move(transaction, moves);
     this.manifest.segments = this.manifest.segments.filter((segment) => livePages(segment) > 0);
@@ -210,6 +212,11 @@ export class Catalog {
         if (entry.checksum !== 0 && !this.places.has(entry.checksum)) return `the text of ${entry.url} is missing`;
     }
     return undefined;
+  }
+
+  private noteChange(): void {
+    this.manifest.stale = true;
+    this.changes++;
   }
 
   private release(entry: LedgerEntry): void {

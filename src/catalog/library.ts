@@ -31,12 +31,22 @@ export async function mergeStored(
   return size < APART_BYTES ? mergeSegments(memoryFiles(read), records) : mergeApart(read, records);
 }
 
+type Change = (transaction: Transaction) => void | Promise<void>;
+
+interface Part {
+  segments: readonly BuiltSegment[];
+  change: Change | undefined;
+}
+
 /** An index open for writing: its commits, and the upkeep that follows them. The caller holds the store's lock. */
 export class Library {
   readonly writer: Writer;
   readonly catalog: Catalog;
   private readonly hooks: LibraryHooks;
   private merging: Promise<void> = Promise.resolve();
+  private deriving: Promise<void> = Promise.resolve();
+  private resting = 0;
+  private next: { parts: Part[]; done: Promise<void> } | undefined;
 
   static async open(store: BlockStore, manifest: Manifest, hooks: LibraryHooks): Promise<Library> {
     const writer = new Writer(store, manifest, hooks.onCommit);
@@ -49,50 +59,65 @@ export class Library {
     this.hooks = hooks;
   }
 
-  /** One atomic commit of new segments, of what `change` does to the catalog, and of all that was noted before. */
-  commit(
-    segments: readonly BuiltSegment[] = [],
-    change?: (transaction: Transaction) => void | Promise<void>,
-  ): Promise<void> {
-    return this.writer.transact(async (transaction) => {
-      await change?.(transaction);
-      for (const segment of segments) await this.catalog.offer(transaction, transaction.putSegment(segment));
-      await this.catalog.settle(transaction);
-    });
+  /**
+   * One atomic commit of new segments, of what `change` does to the catalog, and of all that was noted before.
+   * Calls that wait for their turn together share a commit.
+   */
+  commit(segments: readonly BuiltSegment[] = [], change?: Change): Promise<void> {
+    if (!this.next) {
+      const parts: Part[] = [];
+      const done = this.writer.transact(async (transaction) => {
+        this.next = undefined;
+        for (const part of parts) await this.apply(transaction, part);
+      });
+      this.next = { parts, done };
+    }
+    this.next.parts.push({ segments, change });
+    return this.next.done;
+  }
+
+  private async apply(transaction: Transaction, { segments, change }: Part): Promise<void> {
+    await change?.(transaction);
+    for (const segment of segments) await this.catalog.offer(transaction, transaction.putSegment(segment));
+    await this.catalog.settle(transaction);
   }
 
   /** Merges full tiers. Commits go on meanwhile. */
   mergeTiers(): Promise<void> {
-    return this.merge(busyMerge);
+    // A merge for rest that is on its way takes the full tiers too, in one go.
+    return this.merge((segments) => (this.resting > 0 ? undefined : busyMerge(segments)));
   }
 
-  /** Resolves once no merge is under way. */
-  quiet(): Promise<void> {
-    return this.merging;
+  /** Resolves once no upkeep is under way. */
+  async quiet(): Promise<void> {
+    await Promise.all([this.merging, this.deriving]);
   }
 
   /** Leaves few segments and a current derived layer. With `purge`, no deleted page stays stored. */
   async rest(purge = false): Promise<void> {
-    // The derived layer does not depend on how the pages are cut into segments, so it need not wait.
-    const merging = this.merge((segments) => restingMerge(segments, purge));
-    merging.catch(() => {});
-    await this.hooks.pause();
-    await this.derive();
-    await merging;
+    this.resting++;
+    // The derived layer does not depend on how the pages are cut into segments, so it is built during the merge.
+    const merging = this.merge((segments) => restingMerge(segments, purge)).finally(() => this.resting--);
+    await Promise.all([merging, this.derive()]);
   }
 
-  async derive(): Promise<void> {
-    const { manifest } = this.writer;
-    if (!manifest.stale) return;
-    await this.writer.transact(async (transaction) => {
-      // Another caller may have been ahead in the queue.
-      if (!manifest.stale) return;
-      const built =
-        manifest.segments.length > 0 &&
-        (await derive(transaction.files, manifest.segments, this.catalog.pointers(), this.hooks.pause));
-      manifest.derived = built ? { ...transaction.put(built.bytes), sections: built.sections } : null;
-      manifest.stale = false;
-    });
+  /** Commits go on meanwhile. If they change any page, the new layer is put in place but is still stale. */
+  derive(): Promise<void> {
+    const { writer, catalog } = this;
+    const run = async (): Promise<void> => {
+      if (!writer.manifest.stale) return;
+      const { changes } = catalog;
+      await writer.withSnapshot(async ({ manifest, release }) => {
+        const built = await derive(writer.files, manifest.segments, catalog.pointers(), this.hooks.pause);
+        await writer.transact((transaction) => {
+          transaction.putDerived(built, catalog.changes !== changes);
+          release();
+        });
+      });
+    };
+    const result = this.deriving.then(run);
+    this.deriving = result.catch(() => {});
+    return result;
   }
 
   /** Rebuilds, from their stored pages, the segments that another version of the analyzer made. */
@@ -109,7 +134,8 @@ export class Library {
     const run = async (): Promise<void> => {
       while (choose(this.writer.manifest.segments)) {
         await this.writer.withSnapshot(async ({ manifest, release }) => {
-          const chosen = choose(manifest.segments) ?? [];
+          const chosen = choose(manifest.segments);
+          if (!chosen) return;
           // Pages keep the order of their arrival, in which related ones lie together.
           const inputs = manifest.segments.filter((segment) => chosen.includes(segment));
           const merged = await mergeStored(this.writer.files, inputs, this.hooks);

@@ -3,7 +3,7 @@ import { groupBy } from "../codec/maps.ts";
 import { livePages, type SegmentRecord } from "../segment/format.ts";
 
 /** A merge holds its inputs and its output in memory, so segments stop growing here. */
-const LARGEST = 48 * 1024 * 1024;
+const LARGEST = 40 * 1024 * 1024;
 /** Segments below this size are all of one tier. */
 const SMALLEST = 128 * 1024;
 const TIER_FACTOR = 12;

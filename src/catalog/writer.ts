@@ -1,3 +1,4 @@
+import type { BuiltDerived } from "../derived/format.ts";
 import type { BuiltSegment, SegmentRecord } from "../segment/format.ts";
 import { type Files, memoryFiles, storedFiles } from "../storage/files.ts";
 import type { FileRef } from "../storage/sections.ts";
@@ -21,6 +22,12 @@ export class Transaction {
     const file = this.manifest.nextFile++;
     this.added.set(file, bytes);
     return { file, size: bytes.length };
+  }
+
+  /** An index with no pages has no derived layer. */
+  putDerived(built: BuiltDerived | undefined, isStale: boolean): void {
+    this.manifest.derived = built ? { ...this.put(built.bytes), sections: built.sections } : null;
+    this.manifest.stale = isStale;
   }
 
   putSegment({ bytes, sections, stores, pages }: BuiltSegment): SegmentRecord {

@@ -30,8 +30,8 @@ import { type Finding, type Job, type PageReport, retryAfterOf, type Verdict, ty
 /** What `build` made of one document. */
 export type Built = { url: string; key: number; checksum: number; title: string } | { error: string };
 
-/** Pages gather to this many blocks and are indexed in the order of their URLs, since neighbours compress together. */
-const SORTED_BLOCKS = 10_000;
+/** Pages gather to this many characters and are indexed in the order of their URLs, since neighbours compress together. */
+const SORTED_TEXT = 500_000;
 /** A page with a prompt refresh and no more text than this is only a signpost. */
 const STUB_LENGTH = 400;
 const LIST_NAME = /(?:sitemap[^/]*\.txt|llms\.txt|\.xml|\.gz|\.rss|\.atom)$/i;
@@ -46,7 +46,7 @@ export class Worm {
   private readonly buildOccurrences = new Occurrences();
 
   private readonly kept: Pick<Assembled, "page" | "checksum">[] = [];
-  private keptBlocks = 0;
+  private keptText = 0;
   private builder: SegmentBuilder | undefined;
 
   constructor(fetcher: Fetcher, extractPdf: PdfExtractor) {
@@ -87,8 +87,8 @@ export class Worm {
       this.held.delete(ticket);
       if (!held || !keep) continue;
       this.kept.push(held);
-      this.keptBlocks += held.page.blocks.length;
-      if (this.keptBlocks >= SORTED_BLOCKS) this.addKept();
+      for (const { text } of held.page.blocks) this.keptText += text.length;
+      if (this.keptText >= SORTED_TEXT) this.addKept();
     }
   }
 
@@ -97,7 +97,7 @@ export class Worm {
       this.builder ??= new SegmentBuilder(this.crawlOccurrences);
       this.builder.add(page, checksum, Date.now());
     }
-    this.keptBlocks = 0;
+    this.keptText = 0;
   }
 
   /** The pages kept since the last call. */

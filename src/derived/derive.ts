@@ -15,6 +15,7 @@ import { joinSections } from "../storage/sections.ts";
 import { hostOf } from "../url/address.ts";
 import {
   type Alias,
+  type BuiltDerived,
   CITATION_STEPS,
   DERIVED_SECTIONS,
   type DerivedTable,
@@ -44,7 +45,8 @@ export async function derive(
   segments: readonly SegmentRecord[],
   pointers: readonly Pointer[],
   pause: Pause,
-): Promise<{ bytes: Uint8Array; sections: number[] }> {
+): Promise<BuiltDerived | undefined> {
+  if (segments.length === 0) return undefined;
   const nodes = await readNodes(files, segments);
   const docs = nodes.map((node) => node.doc);
   const numbers = new Map(docs.map((doc, n) => [doc.key, n]));

@@ -17,6 +17,11 @@ export const DERIVED_SECTIONS = ["table", "dictionaryIndex", "dictionary", "post
 export const DerivedRecord = v.object({ file: Count, size: Count, sections: v.array(Count) });
 export type DerivedRecord = v.InferOutput<typeof DerivedRecord>;
 
+export interface BuiltDerived {
+  bytes: Uint8Array;
+  sections: number[];
+}
+
 /** Citation ranks are stored as this many steps to each doubling. */
 export const CITATION_STEPS = 8;
 

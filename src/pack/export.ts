@@ -37,12 +37,8 @@ export async function exportPack(
     catalog.compactJournal(transaction, site);
     if (site.state === "crawling") site.state = "paused";
   }
-  if (manifest.stale) {
-    const built =
-      manifest.segments.length > 0 && (await derive(files, manifest.segments, catalog.pointers(), hooks.pause));
-    manifest.derived = built ? { ...transaction.put(built.bytes), sections: built.sections } : null;
-  }
-
+  if (manifest.stale)
+    transaction.putDerived(await derive(files, manifest.segments, catalog.pointers(), hooks.pause), false);
   const stream = new PackStream(sink);
   const total = sizeOfFiles(filesOf(manifest));
   const written = new Set<number>();
@@ -62,5 +58,5 @@ export async function exportPack(
     await copy([manifest.segments[n], ...manifest.segments[n].stores]);
   }
   await copy(filesOf(manifest));
-  await stream.finish(encodeManifest({ ...manifest, id: emptyManifest().id, generation: 1, stale: false }));
+  await stream.finish(encodeManifest({ ...manifest, id: emptyManifest().id, generation: 1 }));
 }

@@ -13,6 +13,8 @@ import { liveNumbers, SegmentReader } from "./reader.ts";
 import { StoreWriter } from "./stored.ts";
 
 interface Input {
+  /** Its place among the inputs. */
+  number: number;
   reader: SegmentReader;
   live: number[];
   /** Each page's number in the merged segment, or -1. */
@@ -41,7 +43,7 @@ export async function mergeSegments(files: Files, records: readonly SegmentRecor
   const stores: SegmentParts["stores"] = [];
   const inputs: Input[] = [];
   for (const record of records) {
-    const input = await openInput(files, record, docs.length);
+    const input = await openInput(files, record, inputs.length, docs.length);
     const { reader } = input;
     const [all, outlineBytes, linkTable] = await Promise.all([
       reader.docs(),
@@ -62,17 +64,18 @@ export async function mergeSegments(files: Files, records: readonly SegmentRecor
   return assembleSegment({ ...terms, docs, outlines: outlines.finish(), links, stores });
 }
 
-async function openInput(files: Files, record: SegmentRecord, firstNumber: number): Promise<Input> {
+async function openInput(files: Files, record: SegmentRecord, number: number, firstPage: number): Promise<Input> {
   const reader = await SegmentReader.open(files, record);
   const live = liveNumbers(record);
   const renumbered = new Int32Array(record.pages).fill(-1);
-  for (const [n, page] of live.entries()) renumbered[page] = firstNumber + n;
+  for (const [n, page] of live.entries()) renumbered[page] = firstPage + n;
   const [terms, postings, positions] = await Promise.all([
     reader.dictionary().then((dictionary) => dictionary.terms()),
     reader.sections.postings.read(),
     reader.sections.positions.read(),
   ]);
   return {
+    number,
     reader,
     live,
     renumbered,
@@ -80,7 +83,7 @@ async function openInput(files: Files, record: SegmentRecord, firstNumber: numbe
     postings: new BitReader(postings),
     positions: new BitReader(positions),
     columns: new IntList(),
-    head: terms.next().value,
+    head: undefined,
   };
 }
 
@@ -107,27 +110,38 @@ async function liveStores({ reader, renumbered }: Input): Promise<SegmentParts["
 function mergeTerms(inputs: Input[], pages: number): Pick<SegmentParts, "dictionary" | "writer"> {
   const dictionary = new DictionaryWriter();
   const writer = new PostingsWriter(pages);
-  for (let holders = leaders(inputs); holders.length > 0; holders = leaders(inputs)) {
+  const queue: Holder[] = [];
+  for (const input of inputs) enqueue(queue, input);
+  for (let first = queue.pop(); first; first = queue.pop()) {
+    const { key } = first.head;
+    const holders = [first];
+    while (queue.length > 0 && queue[queue.length - 1].head.key === key) holders.push(queue.pop() as Holder);
     const count = mergeTerm(holders, writer);
-    if (count > 0) dictionary.add(holders[0].head.key, count, writer.postings.position, writer.positions.position);
-    for (const input of holders as Input[]) input.head = input.terms.next().value;
+    if (count > 0) dictionary.add(key, count, writer.postings.position, writer.positions.position);
+    for (const input of holders) enqueue(queue, input);
   }
   return { dictionary, writer };
 }
 
-function hasTerm(input: Input): input is Holder {
-  return input.head !== undefined;
+/** Moves an input on to its next term. `queue` has the lowest term last, and for one term, the first input. */
+function enqueue(queue: Holder[], input: Input): void {
+  input.head = input.terms.next().value;
+  if (!hasTerm(input)) return;
+  const { key } = input.head;
+  let low = 0;
+  for (let high = queue.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    const other = queue[middle].head.key;
+    if (other > key || (other === key && queue[middle].number > input.number)) low = middle + 1;
+    else high = middle;
+  }
+  let at = queue.length;
+  for (; at > low; at--) queue[at] = queue[at - 1];
+  queue[at] = input;
 }
 
-/** The inputs whose next term is the lowest. */
-function leaders(inputs: readonly Input[]): Holder[] {
-  let holders: Holder[] = [];
-  for (const input of inputs) {
-    if (!hasTerm(input)) continue;
-    if (holders.length === 0 || input.head.key < holders[0].head.key) holders = [input];
-    else if (input.head.key === holders[0].head.key) holders.push(input);
-  }
-  return holders;
+function hasTerm(input: Input): input is Holder {
+  return input.head !== undefined;
 }
 
 /** Writes the next term of each holder as one list, and returns its length. */

@@ -1,4 +1,3 @@
-import { getOrMake } from "../codec/maps.ts";
 import { fold } from "./forms.ts";
 import { regularOf } from "./irregular.ts";
 import { stemUkrainian } from "./ukrainian.ts";
@@ -48,18 +47,8 @@ export function stemmerFor(form: string, pageLanguage: string): string {
   return languages.includes(pageLanguage) ? pageLanguage : languages[0];
 }
 
-/** Each segment meets the common words anew, and a call into the stemmer costs as much as twenty lookups. */
-const STEMS_KEPT = 60_000;
-const known = new Map<string, Map<string, string>>();
-
 export function stemOf(form: string, language: string): string {
   if (language === "") return fold(form);
-  const stems = getOrMake(known, language, () => new Map<string, string>());
-  if (stems.size > STEMS_KEPT) stems.clear();
-  return getOrMake(stems, form, () => findStem(form, language));
-}
-
-function findStem(form: string, language: string): string {
   const regular = regularOf(language === "en" || language === "ru" ? fold(form) : form, language);
   if (language === "uk") return stemUkrainian(regular);
   const stem = snowball.stem(language as Parameters<Snowball["stem"]>[0], regular);

@@ -12,7 +12,7 @@ const PARAGRAPH = (subject) =>
   `When the ${subject} is started it first reads its configuration, then opens a connection for each client and keeps a log of the errors that it meets, so that an administrator can find out later why a request was slow or failed.`;
 
 /** For each feature, calls that are each made once. */
-const searches = (queries, options) => queries.map((query) => ["search", query, options]);
+const searches = (queries, options = {}) => queries.map((query) => ["search", query, options]);
 const FEATURES = {
   "Phrases of common words": searches(['"of the"', '"in the same"', '"is not a"', '"to be used"', '"if it is"']),
   "One-letter prefixes": searches(["s*", "c*", "p*", "a*", "п*"]),
