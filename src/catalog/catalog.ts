@@ -46,14 +46,15 @@ export class Catalog {
 
   static async open(files: Files, manifest: Manifest): Promise<Catalog> {
     const catalog = new Catalog(manifest);
-    for (const site of manifest.sites) {
-      const ledger = await readLedger(files, site.journal);
-      catalog.ledgers.set(site.id, ledger);
-      for (const entry of ledger.values()) if (entry.checksum !== 0) catalog.holdings.add({ site: site.id, entry });
+    const [ledgers, places] = await Promise.all([
+      Promise.all(manifest.sites.map(({ journal }) => readLedger(files, journal))),
+      Promise.all(manifest.segments.map((segment) => placesOf(files, segment))),
+    ]);
+    for (const [n, { id }] of manifest.sites.entries()) {
+      catalog.ledgers.set(id, ledgers[n]);
+      for (const entry of ledgers[n].values()) if (entry.checksum !== 0) catalog.holdings.add({ site: id, entry });
     }
-    for (const segment of manifest.segments) {
-      for (const place of await placesOf(files, segment)) catalog.places.set(place.checksum, place);
-    }
+    for (const place of places.flat()) catalog.places.set(place.checksum, place);
     return catalog;
   }
 

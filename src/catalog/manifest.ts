@@ -78,3 +78,7 @@ export function pagesOf({ segments }: Manifest): number {
 export function sizeOfFiles(files: readonly FileRef[]): number {
   return files.reduce((sum, { size }) => sum + size, 0);
 }
+
+export function isSameCommit(a: Manifest, b: Manifest): boolean {
+  return a.id === b.id && a.generation === b.generation;
+}

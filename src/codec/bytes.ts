@@ -121,7 +121,8 @@ export class ByteReader {
 
   varints(count: number): Uint32Array {
     const values = new Uint32Array(this.within(count));
-    for (let i = 0; i < count; i++) values[i] = this.varint();
+    const { buffer } = this;
+    for (let i = 0; i < count; i++) values[i] = buffer[this.position] < 0x80 ? buffer[this.position++] : this.varint();
     return values;
   }
 
@@ -154,8 +155,38 @@ export class ByteReader {
     return texts;
   }
 
+  /** What `texts` would decode. */
+  joinedTexts(): Uint8Array {
+    this.varint();
+    return this.bytes();
+  }
+
   private within(length: number): number {
     if (length > this.buffer.length - this.position) throw new RangeError("Length past the end");
     return length;
   }
+}
+
+/** The offset of the `n`th of the NUL-separated strings, counting from the one at `from`. */
+function offsetOf(bytes: Uint8Array, n: number, from = 0): number {
+  const view = viewOf(bytes);
+  let at = from;
+  let left = n;
+  // Four bytes at a time, for as long as they cannot hold the last NUL. `zeros` has the low bit of each byte that is one.
+  for (; left > 4 && at + 4 <= bytes.length; at += 4) {
+    const word = view.getInt32(at, true);
+    const zeros = (~(((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) >>> 7) & 0x01010101;
+    left -= Math.imul(zeros, 0x01010101) >>> 24;
+  }
+  for (; left > 0; left--) {
+    if (at > bytes.length) throw new RangeError("Too few strings");
+    at = bytes.indexOf(0, at) + 1 || bytes.length + 1;
+  }
+  return at;
+}
+
+/** A few of the strings that `ByteWriter.texts` has joined, without decoding the others. */
+export function stringsAt(bytes: Uint8Array, first: number, count: number): string[] {
+  const from = offsetOf(bytes, first);
+  return fromUtf8(bytes.subarray(from, offsetOf(bytes, count, from) - 1)).split("\0");
 }

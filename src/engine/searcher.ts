@@ -1,7 +1,15 @@
 /** The searcher: it answers from a snapshot of the index and of any attached packs, and never writes. */
 import * as v from "valibot";
 import { type Asset, listAssets } from "../catalog/assets.ts";
-import { emptyManifest, filesOf, loadManifest, type Manifest, pagesOf, sizeOfFiles } from "../catalog/manifest.ts";
+import {
+  emptyManifest,
+  filesOf,
+  isSameCommit,
+  loadManifest,
+  type Manifest,
+  pagesOf,
+  sizeOfFiles,
+} from "../catalog/manifest.ts";
 import type { Site } from "../catalog/site.ts";
 import { once } from "../codec/maps.ts";
 import { decoding, WormeryError } from "../errors.ts";
@@ -19,8 +27,9 @@ import { parseUrl } from "../url/address.ts";
 import { keyOf } from "../url/identity.ts";
 import { checked, SearchArguments } from "./arguments.ts";
 import { AttachedPack, isOutdated } from "./federation.ts";
+
 import { holdingOf } from "./holding.ts";
-import { isSame, retryingMissing } from "./session.ts";
+import { retryingMissing } from "./retrying.ts";
 
 export interface Stats {
   pages: number;
@@ -50,7 +59,7 @@ export interface SearcherParts {
 }
 
 /** The cache of blocks. It is small while it serves stored pages alone. */
-const CACHE_BYTES = { all: 32 * 2 ** 20, pages: 2 * 2 ** 20 };
+const CACHE_BYTES = { all: 32 * 2 ** 20, pages: 2 ** 20 };
 
 const FEW_QUERIES = 3;
 
@@ -162,8 +171,9 @@ export class Searcher {
   private async load(): Promise<void> {
     const { store } = this.parts;
     if (!store) return;
+
     const manifest = await loadManifest(store);
-    if (isSame(manifest, this.manifest)) return;
+    if (isSameCommit(manifest, this.manifest)) return;
     if (!this.files || manifest.id !== this.manifest.id) this.files = new CachedFiles(store, CACHE_BYTES.all);
 
     this.manifest = manifest;
@@ -188,12 +198,11 @@ export class Searcher {
     return this.lastModel;
   }
 
-  /** Takes the index into memory, unless a crawl keeps replacing its segments. A query that needs a damaged part reports it. */
+  /** Takes the index into memory. A query that needs a damaged part reports it. */
   private async hold(): Promise<void> {
     const { files, manifest } = this;
     if (!files) return;
-    const isSettled = !manifest.sites.some((site) => site.state === "crawling");
-    const { sizes, isAll } = isSettled ? holdingOf(manifest) : { sizes: new Map(), isAll: false };
+    const { sizes, isAll } = holdingOf(manifest);
     files.blocks.capacity = isAll ? CACHE_BYTES.pages : CACHE_BYTES.all;
     await files.hold(sizes).catch(() => {});
   }
@@ -211,7 +220,7 @@ export class Searcher {
   }
 
   private answer<T>(ask: (model: Model) => Promise<T>): Promise<T> {
-    if (++this.answers === FEW_QUERIES && !this.parts.lingers) this.invalidate();
+    if (++this.answers === FEW_QUERIES && !this.parts.lingers) void this.hold();
     for (const pack of this.packs.filter((each) => each.isRested)) {
       // Tried in the background, so that a source that is still down slows no query.
       pack.failure &&= { ...pack.failure, at: Date.now() };

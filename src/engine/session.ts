@@ -1,10 +1,11 @@
 import { Catalog } from "../catalog/catalog.ts";
 import { Library, type LibraryHooks } from "../catalog/library.ts";
-import { loadManifest, type Manifest } from "../catalog/manifest.ts";
+import { isSameCommit, loadManifest, type Manifest } from "../catalog/manifest.ts";
 import { Bell } from "../crawl/clock.ts";
-import { decoding, hasCode } from "../errors.ts";
+import { decoding } from "../errors.ts";
 import { storedFiles } from "../storage/files.ts";
 import type { BlockStore } from "../storage/store.ts";
+import { retryingMissing } from "./retrying.ts";
 
 /** Holds the store's lock for as long as any work is writing, and shares one open library among that work. */
 export class Sessions {
@@ -17,6 +18,8 @@ export class Sessions {
   /** Kept between sessions, and good for as long as nobody else has committed. */
   private library: Library | undefined;
   private viewed: Catalog | undefined;
+  /** The same once it is forgotten: it may well be wanted again before the memory is. */
+  private lastViewed: WeakRef<Catalog> | undefined;
 
   constructor(store: BlockStore, hooks: LibraryHooks) {
     this.store = store;
@@ -63,7 +66,8 @@ export class Sessions {
     if (this.opening && this.library && !this.library.writer.failure) return this.library.catalog;
     return retryingMissing(async () => {
       const manifest = await loadManifest(this.store);
-      if (!this.viewed || !isSame(this.viewed.manifest, manifest)) {
+      this.viewed ??= this.lastViewed?.deref();
+      if (!this.viewed || !isSameCommit(this.viewed.manifest, manifest)) {
         this.viewed = await Catalog.open(storedFiles(this.store), manifest);
       }
       return this.viewed;
@@ -76,6 +80,7 @@ export class Sessions {
 
   /** Frees the memory that is kept between sessions. */
   forget(): void {
+    this.lastViewed = this.viewed ? new WeakRef(this.viewed) : this.lastViewed;
     this.viewed = undefined;
     if (!this.opening) this.library = undefined;
   }
@@ -86,7 +91,7 @@ export class Sessions {
     const unlock = await this.store.lock();
     try {
       const manifest = await loadManifest(this.store);
-      const current = kept && !kept.writer.failure && isSame(kept.writer.manifest, manifest);
+      const current = kept && !kept.writer.failure && isSameCommit(kept.writer.manifest, manifest);
       const library = current
         ? kept
         : await decoding("the catalog", () => Library.open(this.store, manifest, this.hooks));
@@ -109,23 +114,6 @@ export class Sessions {
       this.opening = undefined;
       this.closing = false;
       this.ended.ring();
-    }
-  }
-}
-
-export function isSame(a: Manifest, b: Manifest): boolean {
-  return a.id === b.id && a.generation === b.generation;
-}
-
-const TRIES = 5;
-
-/** A reader takes no lock, so a merge can free the files of its snapshot. It then starts again from the new one. */
-export async function retryingMissing<T>(read: (isRetry: boolean) => Promise<T>): Promise<T> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await read(attempt > 1);
-    } catch (error) {
-      if (!hasCode(error, "missing") || attempt === TRIES) throw error;
     }
   }
 }

@@ -36,8 +36,9 @@ import {
   type PageChange,
   type PagesQuery,
 } from "./reports.ts";
+import { retryingMissing } from "./retrying.ts";
 import { applyRules } from "./rules.ts";
-import { retryingMissing, Sessions } from "./session.ts";
+import { Sessions } from "./session.ts";
 import type { CrawlSummary } from "./summary.ts";
 
 /** What a platform hands the wormboy. */

@@ -215,10 +215,11 @@ export class Collection {
   private join(reader: DerivedReader, table: DerivedTable, dictionary: Dictionary): void {
     const offset = this.linkShards.reduce((sum, shard) => sum + shard.pages.length, 0);
     const pages = new Int32Array(table.keys.length);
+    const isAlone = this.sources.length === 1;
     for (let n = 0; n < pages.length; n++) {
       const page = this.table.find(table.keys[n]);
       // Where sources overlap, a page takes its links from the source that answers for it.
-      pages[n] = page >= 0 && this.shardOf(page).reader.files === reader.files ? page : -1;
+      pages[n] = page >= 0 && (isAlone || this.shardOf(page).reader.files === reader.files) ? page : -1;
       if (pages[n] < 0) continue;
       this.citations[page] = table.citations[n];
       this.family[page] = table.originals[n] && offset + table.originals[n];
@@ -250,7 +251,7 @@ export class Collection {
 
 function renumber(column: Uint32Array, names: readonly string[], numbering: Numbering<string>): Uint32Array {
   const numbers = names.map((name) => numbering.numberOf(name));
-  return column.map((n) => numbers[n]);
+  return numbers.every((number, n) => number === n) ? column : column.map((n) => numbers[n]);
 }
 
 /** Pages by key. Keys are hashes already, so their low bits serve as the slot. */

@@ -20,7 +20,7 @@ export interface QueryTerm {
   count: number;
 }
 
-const RECENT_POSTINGS = 200_000;
+const RECENT_POSTINGS = 160_000;
 const LEVEL_WEIGHTS = Float64Array.from({ length: 16 }, (_, level) => weightOfLevel(level));
 
 /** The tables that a collection and a set of weights give, and room to add up scores. */

@@ -8,7 +8,7 @@
  *   prints  zstd(floats: checksums, canonical keys; varints: headlines; SKETCH_BYTES for each page)
  */
 import { startsOf } from "../codec/arrays.ts";
-import { ByteReader, ByteWriter } from "../codec/bytes.ts";
+import { ByteReader, ByteWriter, fromUtf8, stringsAt } from "../codec/bytes.ts";
 import { compress, decompress } from "../codec/compression.ts";
 import { Numbering } from "../codec/maps.ts";
 import { SKETCH_BYTES } from "../page/sketch.ts";
@@ -108,8 +108,8 @@ export function readTable(frame: Uint8Array): DocTable {
   const stores: ChunkSize[][] = [];
   while (!bytes.done)
     stores.push(Array.from({ length: bytes.count() }, () => ({ bytes: bytes.varint(), blocks: bytes.varint() })));
-  if (host.some((n) => n >= hosts.length) || language.some((n) => n >= languages.length))
-    throw new RangeError("Index past its list");
+  for (let n = 0; n < count; n++)
+    if (host[n] >= hosts.length || language[n] >= languages.length) throw new RangeError("Index past its list");
   return { ...columns, count, keys, hosts, languages, stemmers, host, language, labelStarts, stores };
 }
 
@@ -120,11 +120,26 @@ function writeLabels(docs: readonly Label[]): Uint8Array {
   return compress(bytes.finish());
 }
 
-export function readLabels(frame: Uint8Array): Label[] {
-  const bytes = new ByteReader(decompress(frame));
-  const [urls, titles] = [bytes.texts(), bytes.texts()];
-  if (urls.length !== titles.length) throw new RangeError("A URL without a title");
-  return urls.map((url, i) => ({ url, title: titles[i] }));
+/** An opened block of labels. A query wants few of them, so they stay bytes. */
+export class LabelBlock {
+  private readonly urls: Uint8Array;
+  private readonly titles: Uint8Array;
+
+  constructor(frame: Uint8Array) {
+    const bytes = new ByteReader(decompress(frame));
+    this.urls = bytes.joinedTexts();
+    this.titles = bytes.joinedTexts();
+  }
+
+  at(n: number): Label {
+    return { url: stringsAt(this.urls, n, 1)[0], title: stringsAt(this.titles, n, 1)[0] };
+  }
+
+  all(): Label[] {
+    const [urls, titles] = [this.urls, this.titles].map((bytes) => fromUtf8(bytes).split("\0"));
+    if (urls.length !== titles.length) throw new RangeError("A URL without a title");
+    return urls.map((url, n) => ({ url, title: titles[n] }));
+  }
 }
 
 function writePrints(docs: readonly Print[]): Uint8Array {

@@ -12,8 +12,8 @@ import {
   joinDoc,
   LABEL_BLOCK,
   type Label,
+  LabelBlock,
   type Print,
-  readLabels,
   readPrints,
   readTable,
 } from "./docs.ts";
@@ -40,7 +40,7 @@ export class SegmentReader {
   readonly files: Files;
   private readonly chunks: { file: number; offset: number; bytes: number }[] = [];
   private readonly chunkStarts: Uint32Array;
-  private readonly labelBlocks = new Map<number, Label[]>();
+  private readonly labelBlocks = new Map<number, LabelBlock>();
 
   static async open(files: Files, record: SegmentRecord): Promise<SegmentReader> {
     const sections = splitSections(SECTIONS, files, record);
@@ -97,15 +97,15 @@ export class SegmentReader {
     const labels =
       this.labelBlocks.get(block) ??
       after(this.sections.labels.read(labelStarts[block], labelStarts[block + 1]), (frame) =>
-        getOrMake(this.labelBlocks, block, () => readLabels(frame)),
+        getOrMake(this.labelBlocks, block, () => new LabelBlock(frame)),
       );
-    return after(labels, (own) => own[page % LABEL_BLOCK]);
+    return after(labels, (own) => own.at(page % LABEL_BLOCK));
   }
 
   async labels(): Promise<Label[]> {
     const bytes = await this.sections.labels.read();
     const starts = [...this.table.labelStarts];
-    const labels = starts.slice(1).flatMap((end, block) => readLabels(bytes.subarray(starts[block], end)));
+    const labels = starts.slice(1).flatMap((end, block) => new LabelBlock(bytes.subarray(starts[block], end)).all());
     if (labels.length !== this.table.count) throw corrupt(`segment ${this.record.file} has the wrong number of URLs`);
     return labels;
   }

@@ -9,7 +9,7 @@
  *
  * A chunk that starts inside a page repeats the heading and the term in force there as its context.
  */
-import { ByteReader, ByteWriter, fromUtf8 } from "../codec/bytes.ts";
+import { ByteReader, ByteWriter, fromUtf8, stringsAt } from "../codec/bytes.ts";
 import { compress, decompress } from "../codec/compression.ts";
 import { type Block, BlockKind, type Cell, type Span, SpanKind } from "../page/page.ts";
 
@@ -120,21 +120,6 @@ export class StoreWriter {
 
 function hasReference(kind: number): boolean {
   return kind === SpanKind.link || kind === SpanKind.source;
-}
-
-/** The offset of the `n`th of the NUL-separated strings, counting from the one at `from`. */
-function offsetOf(bytes: Uint8Array, n: number, from = 0): number {
-  let at = from;
-  for (let left = n; left > 0; left--) {
-    if (at > bytes.length) throw new RangeError("Too few strings");
-    at = bytes.indexOf(0, at) + 1 || bytes.length + 1;
-  }
-  return at;
-}
-
-function stringsAt(bytes: Uint8Array, first: number, count: number): string[] {
-  const from = offsetOf(bytes, first);
-  return fromUtf8(bytes.subarray(from, offsetOf(bytes, count, from) - 1)).split("\0");
 }
 
 /** A few blocks, for a snippet. They have no ids and no spans. */

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { IntList } from "../../src/codec/arrays.ts";
 import { BitReader, BitWriter } from "../../src/codec/bits.ts";
-import { ByteReader, ByteWriter } from "../../src/codec/bytes.ts";
+import { ByteReader, ByteWriter, stringsAt, toUtf8 } from "../../src/codec/bytes.ts";
 import { compress, decompress } from "../../src/codec/compression.ts";
 import { loadCore } from "../../src/engine/setup.ts";
 import { Dictionary, DictionaryWriter } from "../../src/segment/dictionary.ts";
@@ -131,5 +131,18 @@ test("keys come out distinct and in the built-in order, and each keeps its numbe
       expect(Array.from(ranks, (rank) => keys[rank])).toEqual(given);
     }),
     { numRuns: 100 },
+  );
+});
+
+test("any run of joined strings can be read without the others", () => {
+  const text = fc.string({ unit: fc.constantFrom("a", "\x01", "\x7f", "\x80", "я", "𠀀"), maxLength: 9 });
+  fc.assert(
+    fc.property(fc.array(text, { minLength: 1, maxLength: 60, size: "max" }), fc.nat(), fc.nat(), (texts, a, b) => {
+      const joined = toUtf8(texts.join("\0"));
+      const first = a % texts.length;
+      const count = 1 + (b % (texts.length - first));
+      expect(stringsAt(joined, first, count)).toEqual(texts.slice(first, first + count));
+      expect(() => stringsAt(joined, texts.length, 1)).toThrow(RangeError);
+    }),
   );
 });
