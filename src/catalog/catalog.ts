@@ -7,7 +7,7 @@
  */
 import { getOrMake, groupBy } from "../codec/maps.ts";
 import type { Pointer } from "../derived/derive.ts";
-import { livePages, type SegmentRecord } from "../segment/format.ts";
+import { livePages, nameOf, type SegmentRecord } from "../segment/format.ts";
 import { liveNumbers, SegmentReader } from "../segment/reader.ts";
 import { rebuild } from "../segment/rebuild.ts";
 import type { Files } from "../storage/files.ts";
@@ -126,9 +126,9 @@ export class Catalog {
   }
 
   /** Inside a transaction: takes a segment away without reading it. Texts that nothing else offers are lost. */
-  withdraw(file: number): void {
-    this.manifest.segments = this.manifest.segments.filter((segment) => segment.file !== file);
-    for (const place of this.places.values()) if (place.segment.file === file) this.places.delete(place.checksum);
+  withdraw(name: number): void {
+    this.manifest.segments = this.manifest.segments.filter((segment) => nameOf(segment) !== name);
+    for (const place of this.places.values()) if (nameOf(place.segment) === name) this.places.delete(place.checksum);
     this.reconsider();
   }
 
@@ -169,20 +169,21 @@ export class Catalog {
   replaceSegments(inputs: readonly SegmentRecord[], merged: SegmentRecord): void {
     let next = 0;
     const numbers = new Map(
-      inputs.map((input) => [input.file, new Map(liveNumbers(input).map((page) => [page, next++]))]),
+      inputs.map((input) => [nameOf(input), new Map(liveNumbers(input).map((page) => [page, next++]))]),
     );
     const live = new Uint8Array(merged.pages);
     for (const place of this.places.values()) {
-      const page = numbers.get(place.segment.file)?.get(place.page);
+      const page = numbers.get(nameOf(place.segment))?.get(place.page);
       if (page === undefined) continue;
       place.segment = merged;
       place.page = page;
       live[page] = 1;
     }
     merged.deleted = [...live.keys()].filter((page) => !live[page]);
-    this.manifest.segments = [...this.manifest.segments.filter(({ file }) => !numbers.has(file)), merged].filter(
-      (segment) => livePages(segment) > 0,
-    );
+    this.manifest.segments = [
+      ...this.manifest.segments.filter((segment) => !numbers.has(nameOf(segment))),
+      merged,
+    ].filter((segment) => livePages(segment) > 0);
   }
 
   /** Inside a transaction: writes a site's journal again as one file. */

@@ -3,6 +3,7 @@ import { DerivedReader } from "../derived/reader.ts";
 import { corrupt, decoding, messageOf, WormeryError } from "../errors.ts";
 import { readLabelList } from "../links/anchors.ts";
 import { checkSegment } from "../segment/check.ts";
+import { nameOf } from "../segment/format.ts";
 import type { Files } from "../storage/files.ts";
 import { readFile } from "../storage/sections.ts";
 import { parseUrl } from "../url/address.ts";
@@ -15,7 +16,7 @@ import { filesOf, type Manifest } from "./manifest.ts";
 import type { Site } from "./site.ts";
 
 export interface Fault {
-  /** The segment file, the site or the derived layer that is at fault; none if the parts disagree. */
+  /** The segment, the site or the derived layer that is at fault; none if the parts disagree. */
   part: { segment: number } | { site: string } | "derived" | undefined;
   message: string;
 }
@@ -32,7 +33,7 @@ export async function checkIndex(files: Files, manifest: Manifest): Promise<Faul
     }
   };
   for (const segment of manifest.segments) {
-    await check({ segment: segment.file }, "a segment", () => checkSegment(files, segment));
+    await check({ segment: nameOf(segment) }, "a segment", () => checkSegment(files, segment));
   }
   for (const site of manifest.sites)
     await check({ site: site.id }, `the ledger of ${site.name}`, () => checkSite(files, site));

@@ -1,5 +1,5 @@
 import { derive, type Pause } from "../derived/derive.ts";
-import type { BuiltSegment, SegmentRecord } from "../segment/format.ts";
+import { type BuiltSegment, nameOf, type SegmentRecord } from "../segment/format.ts";
 import { mergeSegments, readToMerge } from "../segment/merge.ts";
 import { liveNumbers, SegmentReader } from "../segment/reader.ts";
 import { rebuild } from "../segment/rebuild.ts";
@@ -126,7 +126,7 @@ export class Library {
       const built: BuiltSegment[] = [];
       for await (const next of rebuild(await SegmentReader.open(this.writer.files, segment), liveNumbers(segment)))
         built.push(next);
-      await this.commit(built, () => this.catalog.withdraw(segment.file));
+      await this.commit(built, () => this.catalog.withdraw(nameOf(segment)));
     }
   }
 

@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { fromUtf8, toUtf8 } from "../codec/bytes.ts";
-import { DerivedRecord } from "../derived/format.ts";
+
 import { corrupt, decoding, WormeryError } from "../errors.ts";
-import { livePages, SegmentRecord } from "../segment/format.ts";
-import { Count, type FileRef } from "../storage/sections.ts";
+import { filesOfSegment, livePages, SegmentRecord } from "../segment/format.ts";
+import { Count, type FileRef, SectionedRef } from "../storage/sections.ts";
 import type { BlockSource } from "../storage/store.ts";
 import { FORMAT_VERSION } from "../version.ts";
 import { Site } from "./site.ts";
@@ -16,7 +16,7 @@ export const Manifest = v.object({
   generation: Count,
   nextFile: Count,
   segments: v.array(SegmentRecord),
-  derived: v.nullable(DerivedRecord),
+  derived: v.nullable(SectionedRef),
   /** Pages have changed since the derived layer was built. */
   stale: v.boolean(),
   sites: v.array(Site),
@@ -61,14 +61,14 @@ export function checkFormat(format: number): void {
 
 export function filesOf({ segments, derived, sites }: Manifest): FileRef[] {
   return [
-    ...segments.flatMap((segment) => [segment, ...segment.stores]),
+    ...segments.flatMap(filesOfSegment),
     ...(derived ? [derived] : []),
     ...sites.flatMap((site) => [...site.journal, ...site.assets]),
   ];
 }
 
 export function isIndexFile({ segments, derived }: Manifest, file: number): boolean {
-  return derived?.file === file || segments.some((segment) => segment.file === file);
+  return derived?.file === file || segments.some((segment) => segment.index.file === file);
 }
 
 export function pagesOf({ segments }: Manifest): number {

@@ -10,7 +10,7 @@ const TIER_FACTOR = 12;
 const DELETED_SHARE = 0.15;
 
 function liveSize(segment: SegmentRecord): number {
-  return (segment.size * livePages(segment)) / segment.pages;
+  return ((segment.docs.size + segment.index.size) * livePages(segment)) / segment.pages;
 }
 
 function bySize(segments: readonly SegmentRecord[]): SegmentRecord[] {

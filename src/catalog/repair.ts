@@ -1,6 +1,6 @@
 /** Mends a damaged index: what the stored pages can give back is rebuilt, and the rest is queued to be fetched again. */
 import { decoding, WormeryError } from "../errors.ts";
-import type { BuiltSegment } from "../segment/format.ts";
+import { type BuiltSegment, nameOf, type SegmentRecord } from "../segment/format.ts";
 import { SegmentReader } from "../segment/reader.ts";
 import { salvage } from "../segment/rebuild.ts";
 import { type Files, storedFiles } from "../storage/files.ts";
@@ -33,12 +33,13 @@ export async function repairIndex(store: BlockStore, hooks: LibraryHooks): Promi
   const isFaulty = (part: object): boolean =>
     faults.some((fault) => JSON.stringify(fault.part) === JSON.stringify(part));
 
+  const isDamaged = (segment: SegmentRecord): boolean => isFaulty({ segment: nameOf(segment) });
   const rebuilt: BuiltSegment[] = [];
-  for (const segment of manifest.segments.filter(({ file }) => isFaulty({ segment: file }))) {
+  for (const segment of manifest.segments.filter(isDamaged)) {
     const reader = await unlessDamaged(() => SegmentReader.open(files, segment));
     if (reader) for await (const built of salvage(reader, unlessDamaged)) rebuilt.push(built);
   }
-  manifest.segments = manifest.segments.filter(({ file }) => !isFaulty({ segment: file }));
+  manifest.segments = manifest.segments.filter((segment) => !isDamaged(segment));
   const hurt = manifest.sites.filter(({ id }) => isFaulty({ site: id }));
   for (const site of hurt) await dropDamagedFiles(files, site);
   Object.assign(manifest, { derived: null, stale: true });

@@ -1,7 +1,6 @@
-import type { BuiltDerived } from "../derived/format.ts";
 import type { BuiltSegment, SegmentRecord } from "../segment/format.ts";
 import { type Files, memoryFiles, storedFiles } from "../storage/files.ts";
-import type { FileRef } from "../storage/sections.ts";
+import type { FileRef, Sectioned, SectionedRef } from "../storage/sections.ts";
 import type { BlockStore, NewFile } from "../storage/store.ts";
 import { ANALYZER_VERSION, FORMAT_VERSION } from "../version.ts";
 import { encodeManifest, filesOf, isIndexFile, type Manifest } from "./manifest.ts";
@@ -25,14 +24,25 @@ export class Transaction {
   }
 
   /** An index with no pages has no derived layer. */
-  putDerived(built: BuiltDerived | undefined, isStale: boolean): void {
-    this.manifest.derived = built ? { ...this.put(built.bytes), sections: built.sections } : null;
+  putDerived(built: Sectioned | undefined, isStale: boolean): void {
+    this.manifest.derived = built ? this.putSectioned(built) : null;
     this.manifest.stale = isStale;
   }
 
-  putSegment({ bytes, sections, stores, pages }: BuiltSegment): SegmentRecord {
+  putSegment({ docs, index, stores, pages }: BuiltSegment): SegmentRecord {
     const refs = stores.map((store) => (store instanceof Uint8Array ? this.put(store) : store));
-    return { ...this.put(bytes), sections, stores: refs, pages, deleted: [], analyzer: ANALYZER_VERSION };
+    return {
+      docs: this.putSectioned(docs),
+      index: this.putSectioned(index),
+      stores: refs,
+      pages,
+      deleted: [],
+      analyzer: ANALYZER_VERSION,
+    };
+  }
+
+  private putSectioned({ bytes, sections }: Sectioned): SectionedRef {
+    return { ...this.put(bytes), sections };
   }
 }
 

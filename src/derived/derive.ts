@@ -11,11 +11,10 @@ import type { SegmentRecord } from "../segment/format.ts";
 
 import { liveNumbers, SegmentReader } from "../segment/reader.ts";
 import type { Files } from "../storage/files.ts";
-import { joinSections } from "../storage/sections.ts";
+import { joinSections, type Sectioned } from "../storage/sections.ts";
 import { hostOf } from "../url/address.ts";
 import {
   type Alias,
-  type BuiltDerived,
   CITATION_STEPS,
   DERIVED_SECTIONS,
   type DerivedTable,
@@ -45,7 +44,7 @@ export async function derive(
   segments: readonly SegmentRecord[],
   pointers: readonly Pointer[],
   pause: Pause,
-): Promise<BuiltDerived | undefined> {
+): Promise<Sectioned | undefined> {
   if (segments.length === 0) return undefined;
   const nodes = await readNodes(files, segments);
   const docs = nodes.map((node) => node.doc);

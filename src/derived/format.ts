@@ -10,17 +10,8 @@
 import * as v from "valibot";
 import { ByteReader, ByteWriter } from "../codec/bytes.ts";
 import { compress, decompress } from "../codec/compression.ts";
-import { Count } from "../storage/sections.ts";
 
 export const DERIVED_SECTIONS = ["table", "dictionaryIndex", "dictionary", "postings", "aliases"] as const;
-
-export const DerivedRecord = v.object({ file: Count, size: Count, sections: v.array(Count) });
-export type DerivedRecord = v.InferOutput<typeof DerivedRecord>;
-
-export interface BuiltDerived {
-  bytes: Uint8Array;
-  sections: number[];
-}
 
 /** Citation ranks are stored as this many steps to each doubling. */
 export const CITATION_STEPS = 8;

@@ -4,24 +4,17 @@ import { corrupt } from "../errors.ts";
 import { readLabelList } from "../links/anchors.ts";
 import { Dictionary, type Entry } from "../segment/dictionary.ts";
 import type { Files } from "../storage/files.ts";
-import { type Section, splitSections } from "../storage/sections.ts";
-import {
-  type Alias,
-  DERIVED_SECTIONS,
-  type DerivedRecord,
-  type DerivedTable,
-  readAliases,
-  readDerivedTable,
-} from "./format.ts";
+import { type Section, type SectionedRef, splitSections } from "../storage/sections.ts";
+import { type Alias, DERIVED_SECTIONS, type DerivedTable, readAliases, readDerivedTable } from "./format.ts";
 
 export class DerivedReader {
   readonly files: Files;
-  readonly record: DerivedRecord;
+  readonly record: SectionedRef;
   readonly sections: Record<(typeof DERIVED_SECTIONS)[number], Section>;
   readonly table: () => Promise<DerivedTable>;
   readonly dictionary: () => Promise<Dictionary>;
 
-  constructor(files: Files, record: DerivedRecord) {
+  constructor(files: Files, record: SectionedRef) {
     const sections = splitSections(DERIVED_SECTIONS, files, record);
     this.files = files;
     this.record = record;

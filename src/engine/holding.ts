@@ -1,12 +1,13 @@
 /** Which parts of the index a searcher keeps in memory. */
 import type { Manifest } from "../catalog/manifest.ts";
 import { DERIVED_SECTIONS } from "../derived/format.ts";
-import { SECTIONS, type SectionName } from "../segment/format.ts";
+import { DOC_SECTIONS, INDEX_SECTIONS, type SectionName } from "../segment/format.ts";
+import type { SectionedRef } from "../storage/sections.ts";
 
 /** Enough for the dictionary, postings and positions of about 110 MB of text. */
 const HELD_BYTES = 33 * 2 ** 20;
 /** A file's sections lie in the order in which queries need them. It is held up to the end of one of these. */
-const STAGES: readonly SectionName[] = ["dictionary", "postings", "outlines", "positions"];
+const STAGES: readonly SectionName[] = ["labels", "dictionary", "postings", "outlines", "positions"];
 
 export interface Holding {
   /** For each file, how many bytes from its start. */
@@ -16,9 +17,12 @@ export interface Holding {
 }
 
 export function holdingOf({ segments, derived }: Manifest): Holding {
-  const files = [
-    ...segments.map((record) => ({ record, names: SECTIONS as readonly string[] })),
-    ...(derived ? [{ record: derived, names: DERIVED_SECTIONS as readonly string[] }] : []),
+  const files: { record: SectionedRef; names: readonly string[] }[] = [
+    ...segments.flatMap(({ docs, index }) => [
+      { record: docs, names: DOC_SECTIONS },
+      { record: index, names: INDEX_SECTIONS },
+    ]),
+    ...(derived ? [{ record: derived, names: DERIVED_SECTIONS }] : []),
   ];
   const sizes = new Map<number, number>();
   let total = 0;

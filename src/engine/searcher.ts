@@ -10,6 +10,7 @@ import {
   pagesOf,
   sizeOfFiles,
 } from "../catalog/manifest.ts";
+import { restingMerge } from "../catalog/policy.ts";
 import type { Site } from "../catalog/site.ts";
 import { once } from "../codec/maps.ts";
 import { decoding, WormeryError } from "../errors.ts";
@@ -19,7 +20,7 @@ import { complete } from "../search/suggest.ts";
 import { Model } from "../search/terms.ts";
 import type { SearchOptions, SearchResult, StoredPage } from "../search/types.ts";
 import { WEIGHTS } from "../search/weights.ts";
-import { indexBytesOf } from "../segment/format.ts";
+
 import { liveNumbers, SegmentReader } from "../segment/reader.ts";
 import { CachedFiles } from "../storage/files.ts";
 import type { BlockSource } from "../storage/store.ts";
@@ -87,7 +88,7 @@ export class Searcher {
     this.loading = this.loading.then(load, load);
     await this.loading;
     if (isOutdated(this.manifest)) return "upgrade";
-    return this.manifest.stale ? "upkeep" : "nothing";
+    return this.manifest.stale || restingMerge(this.manifest.segments, false) ? "upkeep" : "nothing";
   }
 
   async search(query: string, options: SearchOptions = {}): Promise<SearchResult> {
@@ -133,7 +134,7 @@ export class Searcher {
       return {
         pages: pagesOf(manifest),
         textBytes: (await Promise.all(texts)).reduce((sum, bytes) => sum + bytes, 0),
-        indexBytes: manifest.segments.reduce((sum, segment) => sum + indexBytesOf(segment), 0),
+        indexBytes: manifest.segments.reduce((sum, segment) => sum + segment.index.size, 0),
         totalBytes: sizeOfFiles(filesOf(manifest)),
       };
     });

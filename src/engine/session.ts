@@ -1,6 +1,6 @@
 import { Catalog } from "../catalog/catalog.ts";
 import { Library, type LibraryHooks } from "../catalog/library.ts";
-import { isSameCommit, loadManifest, type Manifest } from "../catalog/manifest.ts";
+import { isSameCommit, loadManifest } from "../catalog/manifest.ts";
 import { Bell } from "../crawl/clock.ts";
 import { decoding } from "../errors.ts";
 import { storedFiles } from "../storage/files.ts";

@@ -4,6 +4,7 @@ import { emptyManifest, encodeManifest, filesOf, type Manifest, sizeOfFiles } fr
 import { Transaction } from "../catalog/writer.ts";
 import { derive } from "../derived/derive.ts";
 import { WormeryError } from "../errors.ts";
+import { filesOfSegment } from "../segment/format.ts";
 import type { Files } from "../storage/files.ts";
 import { type FileRef, readFile } from "../storage/sections.ts";
 import { PackStream, type Sink } from "./stream.ts";
@@ -55,7 +56,7 @@ export async function exportPack(
   for (const [n, segment] of manifest.segments.entries()) {
     if (segment.deleted.length > 0)
       manifest.segments[n] = transaction.putSegment(await mergeStored(files, [segment], hooks));
-    await copy([manifest.segments[n], ...manifest.segments[n].stores]);
+    await copy(filesOfSegment(manifest.segments[n]));
   }
   await copy(filesOf(manifest));
   await stream.finish(encodeManifest({ ...manifest, id: emptyManifest().id, generation: 1 }));

@@ -66,7 +66,12 @@ export async function importPack(library: Library, source: BlockSource, { onProg
     };
     const segments: SegmentRecord[] = [];
     for (const segment of incoming.segments)
-      segments.push({ ...(await copy(segment)), stores: await copyAll(segment.stores) });
+      segments.push({
+        ...segment,
+        docs: await copy(segment.docs),
+        index: await copy(segment.index),
+        stores: await copyAll(segment.stores),
+      });
     for (const site of sites) site.assets = await copyAll(site.assets);
     const derived = wasEmpty && !incoming.stale && incoming.derived ? await copy(incoming.derived) : null;
 

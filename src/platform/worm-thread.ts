@@ -34,7 +34,7 @@ export function serveWorm<Settings>(
         : (method === "flush" || method === "merge") && result
     ) as BuiltSegment | undefined;
     return segment
-      ? [segment.bytes, ...segment.stores].flatMap((part) =>
+      ? [segment.docs.bytes, segment.index.bytes, ...segment.stores].flatMap((part) =>
           part instanceof Uint8Array ? [part.buffer as ArrayBuffer] : [],
         )
       : [];

@@ -8,6 +8,7 @@ import { DerivedReader } from "../derived/reader.ts";
 import { PAGE_TYPES } from "../page/page.ts";
 import type { Dictionary } from "../segment/dictionary.ts";
 import type { Label } from "../segment/docs.ts";
+import { nameOf } from "../segment/format.ts";
 import type { Outline } from "../segment/outline.ts";
 import { SegmentReader } from "../segment/reader.ts";
 import type { Files } from "../storage/files.ts";
@@ -81,10 +82,10 @@ export class Collection {
 
   static async open(sources: readonly Source[], previous?: Collection): Promise<Collection> {
     const segments = sources.flatMap(({ files, manifest }) => manifest.segments.map((record) => ({ files, record })));
-    const reuse = (files: Files, file: number): SegmentReader | undefined =>
-      previous?.shards.find(({ reader }) => reader.files === files && reader.record.file === file)?.reader;
+    const reuse = (files: Files, name: number): SegmentReader | undefined =>
+      previous?.shards.find(({ reader }) => reader.files === files && nameOf(reader.record) === name)?.reader;
     const opening = segments.map(async ({ files, record }) => {
-      const reader = reuse(files, record.file) ?? (await SegmentReader.open(files, record));
+      const reader = reuse(files, nameOf(record)) ?? (await SegmentReader.open(files, record));
       return { reader, dictionary: await reader.dictionary(), base: 0 };
     });
     const layers = sources.flatMap(({ files, manifest: { derived } }) => {

@@ -1,4 +1,5 @@
 /** A query's terms: the pages that have each, and what each is worth on a page. */
+import { IntList, seek } from "../codec/arrays.ts";
 import { Recent } from "../codec/maps.ts";
 import { CITATION_STEPS } from "../derived/format.ts";
 import { LABEL_SIZE, LabelField, weightOfLevel } from "../links/anchors.ts";
@@ -21,6 +22,8 @@ export interface QueryTerm {
 }
 
 const RECENT_POSTINGS = 160_000;
+/** With this many postings for each page that is wanted, searching a list beats walking it. */
+const SPARSE = 24;
 const LEVEL_WEIGHTS = Float64Array.from({ length: 16 }, (_, level) => weightOfLevel(level));
 
 /** The tables that a collection and a set of weights give, and room to add up scores. */
@@ -39,12 +42,16 @@ export class Model {
   private readonly frequencies: Float32Array;
   private readonly anchors: Float32Array;
   private readonly none: PageSet;
+  /** The pages that `addScores` is scoring, as a set and in order. */
+  private readonly wanted: PageSet;
+  private readonly wantedPages = new IntList();
 
   constructor(collection: Collection, weights: Weights) {
     const { size, words, averageWords } = collection;
     this.collection = collection;
     this.weights = weights;
     this.none = emptySet(size);
+    this.wanted = emptySet(size);
     this.lengthFactors = new Float32Array(size);
     this.priors = new Float32Array(size);
     this.blockPriors = new Float32Array(this.none.length);
@@ -84,22 +91,26 @@ export class Model {
     return { text, lists, weight: idf * importance, pages, count: countOf(pages) };
   }
 
-  /** Adds the term's BM25F score to `sums`, for those of `pages` that have it. It is always less than its weight. */
-  addScores({ lists, weight, pages: own }: QueryTerm, pages: PageSet): void {
-    const { frequencies, anchors, sums } = this;
+  /** Adds the term's BM25F score to `sums`, for those of `among` that have it. It is always less than its weight. */
+  addScores({ lists, weight, pages: own }: QueryTerm, among: PageSet): void {
+    const { frequencies, anchors, sums, wanted, wantedPages } = this;
     const { anchor, saturation } = this.weights;
-    for (const { variant, text, links } of lists) {
-      for (const { shard, list } of text) this.addFrequencies(variant, shard.base, list, own, pages);
-      for (const { shard, labels } of links) this.addAnchors(shard.pages, labels, own, pages);
+    wantedPages.length = 0;
+    for (let block = 0; block < wanted.length; block++) {
+      wanted[block] = among[block] & own[block];
+      for (let bits = wanted[block]; bits !== 0; bits &= bits - 1) wantedPages.push(firstPage(block, bits));
     }
-    for (let block = 0; block < pages.length; block++) {
-      for (let bits = pages[block] & own[block]; bits !== 0; bits &= bits - 1) {
-        const page = firstPage(block, bits);
-        const frequency =
-          anchors[page] === 0 ? frequencies[page] : frequencies[page] + anchor * Math.log1p(anchors[page]);
-        sums[page] += (weight * frequency) / (frequency + saturation);
-        frequencies[page] = anchors[page] = 0;
-      }
+    if (wantedPages.length === 0) return;
+    for (const { variant, text, links } of lists) {
+      for (const { shard, list } of text) this.addFrequencies(variant, shard.base, list);
+      for (const { shard, labels } of links) this.addAnchors(shard.pages, labels);
+    }
+    for (let n = 0; n < wantedPages.length; n++) {
+      const page = wantedPages.values[n];
+      const frequency =
+        anchors[page] === 0 ? frequencies[page] : frequencies[page] + anchor * Math.log1p(anchors[page]);
+      sums[page] += (weight * frequency) / (frequency + saturation);
+      frequencies[page] = anchors[page] = 0;
     }
   }
 
@@ -109,20 +120,21 @@ export class Model {
     return intersect(pages, this.collection.live);
   }
 
-  private addFrequencies(
-    variant: Variant,
-    base: number,
-    { entry: { count }, columns }: PostingList,
-    own: PageSet,
-    pages: PageSet,
-  ): void {
-    const { frequencies, lengthFactors, zoneBonuses } = this;
+  private addFrequencies(variant: Variant, base: number, { entry: { count }, columns }: PostingList): void {
+    const { frequencies, lengthFactors, zoneBonuses, wanted } = this;
+    const { values: pages, length } = this.wantedPages;
+    const isSparse = length * SPARSE < count;
     const { host, repeatedForms } = this.collection;
     const share = variant.part ? this.weights.part : 1;
     const repeated = variant.part ? undefined : repeatedForms.get(variant.form);
-    for (let i = 0; i < count; i++) {
+    for (let i = 0, next = 0; i < count; i++) {
+      if (isSparse) {
+        next = seek(pages, next, length, base + columns[i]);
+        i = next < length ? seek(columns, i, count, pages[next] - base) : count;
+        if (i === count) return;
+      }
       const page = base + columns[i];
-      if (!has(pages, page) || !has(own, page)) continue;
+      if (!has(wanted, page)) continue;
       const uses = columns[count + i];
       let frequency = uses * lengthFactors[page] + zoneBonuses[columns[count * 2 + i] & (ZONE_MASKS - 1)];
       const repeats = repeated?.get(host[page]) ?? 0;
@@ -132,11 +144,10 @@ export class Model {
     }
   }
 
-  private addAnchors(numbers: Int32Array, labels: Int32Array, own: PageSet, pages: PageSet): void {
+  private addAnchors(numbers: Int32Array, labels: Int32Array): void {
     for (let at = 0; at < labels.length; at += LABEL_SIZE) {
       const page = numbers[labels[at + LabelField.page]];
-      if (page >= 0 && has(pages, page) && has(own, page))
-        this.anchors[page] += LEVEL_WEIGHTS[labels[at + LabelField.level]];
+      if (page >= 0 && has(this.wanted, page)) this.anchors[page] += LEVEL_WEIGHTS[labels[at + LabelField.level]];
     }
   }
 }

@@ -5,7 +5,7 @@ import { joinSections } from "../storage/sections.ts";
 import { keyOf } from "../url/identity.ts";
 import type { DictionaryWriter } from "./dictionary.ts";
 import { type Doc, writeDocs } from "./docs.ts";
-import { type BuiltSegment, SECTIONS } from "./format.ts";
+import { type BuiltSegment, DOC_SECTIONS, INDEX_SECTIONS } from "./format.ts";
 import { Inverter } from "./inverter.ts";
 import { LinksWriter } from "./links.ts";
 import { Occurrences } from "./occurrences.ts";
@@ -70,19 +70,18 @@ export interface SegmentParts {
 }
 
 export function assembleSegment({ docs, dictionary, writer, outlines, links, stores }: SegmentParts): BuiltSegment {
-  const file = joinSections(SECTIONS, {
-    ...writeDocs(
-      docs,
-      dictionary.stemmers,
-      stores.map((store) => store.chunks),
-    ),
-    ...dictionary.finish(),
-    postings: writer.postings.finish(),
-    positions: writer.positions.finish(),
-    outlines,
-    links: links.finish(),
-  });
-  return { ...file, stores: stores.map((store) => store.content), pages: docs.length };
+  const chunks = stores.map((store) => store.chunks);
+  return {
+    docs: joinSections(DOC_SECTIONS, { ...writeDocs(docs, dictionary.stemmers, chunks), links: links.finish() }),
+    index: joinSections(INDEX_SECTIONS, {
+      ...dictionary.finish(),
+      postings: writer.postings.finish(),
+      outlines,
+      positions: writer.positions.finish(),
+    }),
+    stores: stores.map((store) => store.content),
+    pages: docs.length,
+  };
 }
 
 /** Section numbers shift between versions of a manual, so they do not count. */

@@ -7,7 +7,7 @@ import { hasPositions } from "../text/terms.ts";
 import { parseUrl } from "../url/address.ts";
 import { keyOf } from "../url/identity.ts";
 import { ANALYZER_VERSION } from "../version.ts";
-import type { SegmentRecord } from "./format.ts";
+import { nameOf, type SegmentRecord } from "./format.ts";
 import { Outline } from "./outline.ts";
 import { GROUP, postingsSize, readPositions, readPostings } from "./postings.ts";
 import { liveNumbers, SegmentReader } from "./reader.ts";
@@ -15,12 +15,11 @@ import { ZONE_MASKS } from "./zones.ts";
 
 /** Throws an error that names the first fault in the segment. */
 export function checkSegment(files: Files, record: SegmentRecord): Promise<void> {
-  return decoding(`segment ${record.file}`, async () => {
+  return decoding(`segment ${nameOf(record)}`, async () => {
     const reader = await SegmentReader.open(files, record);
     const expect = (holds: boolean, what: string): void => {
-      if (!holds) throw corrupt(`in segment ${record.file}, ${what}`);
+      if (!holds) throw corrupt(`in segment ${nameOf(record)}, ${what}`);
     };
-    expect(record.sections.reduce((sum, size) => sum + size, 0) === record.size, "the sections do not fill the file");
     expect(new Set(record.deleted).size === record.deleted.length, "a page is deleted twice");
     expect(reader.outlineStarts[record.pages] <= reader.sections.outlines.size, "the outlines overrun their section");
     for (const [n, chunks] of reader.table.stores.entries()) {

@@ -29,9 +29,13 @@ interface Input {
 
 type Holder = Input & { head: Entry };
 
-/** The files that a merge reads: each segment's own, and its stored pages if it has lost any. */
+/** The files that a merge reads: each segment's own two, and its stored pages if it has lost any. */
 export async function readToMerge(files: Files, records: readonly SegmentRecord[]): Promise<Map<number, Uint8Array>> {
-  const refs = records.flatMap((record) => [record, ...(record.deleted.length > 0 ? record.stores : [])]);
+  const refs = records.flatMap((record) => [
+    record.docs,
+    record.index,
+    ...(record.deleted.length > 0 ? record.stores : []),
+  ]);
   return new Map(await Promise.all(refs.map(async (ref) => [ref.file, await readFile(files, ref)] as const)));
 }
 

@@ -17,7 +17,7 @@ import {
   readPrints,
   readTable,
 } from "./docs.ts";
-import { SECTIONS, type SectionName, type SegmentRecord } from "./format.ts";
+import { DOC_SECTIONS, INDEX_SECTIONS, nameOf, type SectionName, type SegmentRecord } from "./format.ts";
 import { type LinkTable, readLinks } from "./links.ts";
 import { Outline } from "./outline.ts";
 import { PositionReader } from "./positions.ts";
@@ -43,7 +43,10 @@ export class SegmentReader {
   private readonly labelBlocks = new Map<number, LabelBlock>();
 
   static async open(files: Files, record: SegmentRecord): Promise<SegmentReader> {
-    const sections = splitSections(SECTIONS, files, record);
+    const sections = {
+      ...splitSections(DOC_SECTIONS, files, record.docs),
+      ...splitSections(INDEX_SECTIONS, files, record.index),
+    };
     return new SegmentReader(files, record, sections, readTable(await sections.table.read()));
   }
 
@@ -61,7 +64,7 @@ export class SegmentReader {
       table.stores.length === record.stores.length &&
       this.chunkStarts.at(-1) === this.blockStarts.at(-1);
     if (!consistent || record.deleted.some((page) => page >= table.count))
-      throw corrupt(`segment ${record.file} contradicts the manifest`);
+      throw corrupt(`segment ${nameOf(record)} contradicts the manifest`);
     for (const [store, chunks] of table.stores.entries()) {
       let offset = 0;
       for (const { bytes } of chunks) {
@@ -72,7 +75,7 @@ export class SegmentReader {
   }
 
   postings(entry: Entry): Awaitable<PostingList> {
-    if (entry.count > this.table.count) throw corrupt(`a term of segment ${this.record.file} has too many postings`);
+    if (entry.count > this.table.count) throw corrupt(`a term of segment ${nameOf(this.record)} has too many postings`);
     return after(this.sections.postings.bits(entry.postingsFrom, entry.postingsTo), (bits) => {
       const columns = new Int32Array(postingsSize(entry.count));
       readPostings(bits, entry.count, this.table.count, columns);
@@ -106,7 +109,8 @@ export class SegmentReader {
     const bytes = await this.sections.labels.read();
     const starts = [...this.table.labelStarts];
     const labels = starts.slice(1).flatMap((end, block) => new LabelBlock(bytes.subarray(starts[block], end)).all());
-    if (labels.length !== this.table.count) throw corrupt(`segment ${this.record.file} has the wrong number of URLs`);
+    if (labels.length !== this.table.count)
+      throw corrupt(`segment ${nameOf(this.record)} has the wrong number of URLs`);
     return labels;
   }
 

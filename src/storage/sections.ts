@@ -10,6 +10,16 @@ export const Count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 export const FileRef = v.object({ file: Count, size: Count });
 export type FileRef = v.InferOutput<typeof FileRef>;
 
+/** A file made of named sections, laid end to end. Their sizes stand in the manifest. */
+export const SectionedRef = v.object({ ...FileRef.entries, sections: v.array(Count) });
+export type SectionedRef = v.InferOutput<typeof SectionedRef>;
+
+/** The same before it is stored. */
+export interface Sectioned {
+  bytes: Uint8Array;
+  sections: number[];
+}
+
 export function readFile(files: Files, { file, size }: FileRef): Promise<Uint8Array> {
   return files.read(file, 0, size);
 }
@@ -27,11 +37,10 @@ export function wholeFiles(files: Files, refs: readonly FileRef[]): Files {
   };
 }
 
-/** A file made of named sections, laid end to end. Their sizes stand in the manifest. */
 export function joinSections<Name extends string>(
   names: readonly Name[],
   sections: Record<Name, Uint8Array>,
-): { bytes: Uint8Array; sections: number[] } {
+): Sectioned {
   const parts = names.map((name) => sections[name]);
   return { bytes: concatBytes(parts), sections: parts.map((part) => part.length) };
 }
@@ -76,9 +85,10 @@ export class Section {
 export function splitSections<Name extends string>(
   names: readonly Name[],
   files: Files,
-  { file, sections }: { file: number; sections: readonly number[] },
+  { file, size, sections }: SectionedRef,
 ): Record<Name, Section> {
-  if (sections.length !== names.length) throw corrupt(`file ${file} has the wrong number of sections`);
+  if (sections.length !== names.length || sections.reduce((sum, each) => sum + each, 0) !== size)
+    throw corrupt(`the sections of file ${file} do not fill it`);
   let start = 0;
   const entries = names.map((name, i) => {
     start += sections[i];

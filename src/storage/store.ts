@@ -24,7 +24,7 @@ export interface BlockSource {
 
 export interface NewFile {
   bytes: Uint8Array;
-  /** It is an index, which is mostly read whole. Other files are read a little at a time. */
+  /** It is an index, which is mostly read whole and can be rebuilt from the other files. */
   isIndex: boolean;
 }
 

@@ -1,4 +1,4 @@
-// The app under trouble: several tabs, a lost proxy, a full quota, a new version.
+// The app under trouble: several tabs, a lost proxy, a full quota, lost files, a new version.
 import fs from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import {
@@ -17,7 +17,7 @@ import {
 import { scratch } from "../support/engine.ts";
 import { manyPages, startSite } from "../support/site.ts";
 import { serveFiles } from "../support/static.js";
-import { prose } from "../support/text.js";
+import { prose, word } from "../support/text.js";
 
 const pagesIn = async (page) => (await call(page, "stats")).pages;
 
@@ -104,6 +104,31 @@ test("a full quota pauses the crawl with a message, keeps what was committed, an
   await session.send("Storage.overrideQuotaForOrigin", { origin: server.origin, quotaSize: 1e9 });
   await press(page, "Resume");
   await see(page, /701 pages.*refreshes/);
+});
+
+test("when a cleaning tool deletes the browser's Blob files, repairing brings every page back with no network", async () => {
+  const [server, profile] = [await serveApp(), scratch("profile")];
+  const before = await openBrowser(server.url, { profile });
+  await call(
+    before,
+    "add",
+    Array.from({ length: 40 }, (_, n) => ({ url: `https://added.test/${n}`, text: prose(n, 200) })),
+  );
+  const expected = await call(before, "search", word(3));
+  expect(expected.hits).toHaveLength(10);
+  await before.context().close();
+  const folder = `${profile}/Default/IndexedDB`;
+  const blobs = fs.readdirSync(folder).filter((name) => name.endsWith(".blob"));
+  expect(blobs).toHaveLength(1);
+  fs.rmSync(`${folder}/${blobs[0]}`, { recursive: true });
+
+  const page = await openBrowser(`${server.url}?q=${word(3)}`, { profile });
+  await see(page, "repair it in Settings");
+  await page.getByRole("link", { name: "Settings" }).click();
+  await press(page, "Check the index");
+  await press(page, "Repair");
+  await see(page, "Pages to fetch again: 0");
+  expect(await call(page, "search", word(3))).toEqual(expected);
 });
 
 test("a new version is offered, never during a crawl, and an old tab goes on working", async () => {

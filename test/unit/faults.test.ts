@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { WormeryError } from "../../src/errors.ts";
-import { SECTIONS } from "../../src/segment/format.ts";
+
 import { sealedLength } from "../../src/storage/store.ts";
 import { indexOf, openEngine, scratch } from "../support/engine.ts";
 import { bytesOf, repack, unpack } from "../support/packs.ts";
@@ -150,19 +150,12 @@ async function damagedAt(place) {
   return { site, expected: await engine.search(word(30)), damaged: openEngine({ file }) };
 }
 
-const inSection =
-  (name) =>
-  ({ segments: [segment] }) => {
-    const n = SECTIONS.indexOf(name);
-    return [segment, segment.sections.slice(0, n).reduce((sum, size) => sum + size, 0) + (segment.sections[n] >> 1)];
-  };
-
 test.each([
-  ["positions", inSection("positions"), false],
+  ["positions", ({ segments: [{ index }] }) => [index, index.size - (index.sections.at(-1) >> 1)], false],
   ["link index", ({ derived }) => [derived, 10], false],
   ["ledger", ({ sites }) => [sites[0].journal[0], 10], false],
   ["stored pages", ({ segments }) => [segments[0].stores.at(-1), 10], true],
-  ["table of pages", inSection("table"), true],
+  ["table of pages", ({ segments: [{ docs }] }) => [docs, docs.sections[0] >> 1], true],
 ])("damage to the %s is named and mended", async (_, place, losesPages) => {
   const { damaged, expected } = await damagedAt(place);
   expect(await damaged.check()).toEqual([expect.stringMatching(/block \d+ of file \d+ fails its checksum/)]);
@@ -180,12 +173,7 @@ test("postings of another analyzer are rebuilt from the stored pages, on opening
   const parts = await unpack(await source.exportPack());
   const [segment] = parts.manifest.segments;
   segment.analyzer = 0;
-  let at = 0;
-  for (const [n, size] of segment.sections.entries()) {
-    if (["dictionary", "postings", "positions", "outlines"].includes(SECTIONS[n]))
-      parts.files.get(segment.file).fill(0, at, at + size);
-    at += size;
-  }
+  parts.files.get(segment.index.file).fill(0);
   const file = scratch("old.wormpack");
   fs.writeFileSync(file, await bytesOf(await repack(parts)));
   const importer = openEngine();
@@ -194,4 +182,24 @@ test("postings of another analyzer are rebuilt from the stored pages, on opening
     for (const query of ["dog", "walrus", "伺服器"])
       expect(await engine.search(query)).toEqual(await source.search(query));
   }
+});
+
+test("when the worm that merges dies, nothing is lost, and the next upkeep merges", async () => {
+  let merges = 0;
+  const wrapWorm = (worm, crash) => {
+    const merge = worm.merge.bind(worm);
+    return Object.assign(worm, {
+      merge: (...args) => (merges++ === 0 ? new Promise(() => crash("out of memory")) : merge(...args)),
+    });
+  };
+  const engine = openEngine({ wrapWorm });
+  await engine.add(
+    Array.from({ length: 600 }, (_, n) => ({ url: `https://site.test/${n}`, text: prose(n, 1200, 1e6) })),
+  );
+  const expected = await engine.search(word(500), { snippets: false });
+  await expect(engine.stats()).rejects.toThrow(/out of memory/);
+  expect(await engine.check()).toEqual([]);
+  await engine.resume();
+  expect([merges, (await engine.stats()).pages]).toEqual([2, 600]);
+  expect(await engine.search(word(500), { snippets: false })).toEqual(expected);
 });

@@ -4,9 +4,9 @@ import { compress, decompress } from "../../src/codec/compression.ts";
 import { WormeryError } from "../../src/errors.ts";
 import { readRecipe } from "../../src/pack/recipe.ts";
 import { blobAccess, PackSource } from "../../src/pack/source.ts";
-import { SECTIONS } from "../../src/segment/format.ts";
+
 import { SegmentReader } from "../../src/segment/reader.ts";
-import { CachedFiles } from "../../src/storage/files.ts";
+import { storedFiles } from "../../src/storage/files.ts";
 import { indexOf, movableClock, openEngine, scratch } from "../support/engine.ts";
 import { bytesOf, repack, unpack } from "../support/packs.ts";
 import { html, links, manyPages, startSite } from "../support/site.ts";
@@ -79,10 +79,7 @@ test("a site's pack holds nothing of other sites or of deleted pages, and a copy
     }
     return "";
   });
-  const reader = await SegmentReader.open(
-    new CachedFiles(await PackSource.open(blobAccess(pack)), 0),
-    manifest.segments[0],
-  );
+  const reader = await SegmentReader.open(storedFiles(await PackSource.open(blobAccess(pack))), manifest.segments[0]);
   const keys = [];
   await (await reader.dictionary()).each("", ({ key }) => keys.push(key));
   const everything = [JSON.stringify(manifest), ...opened, ...keys].join(" ").toLowerCase();
@@ -181,11 +178,22 @@ function lie({ files, manifest }, next) {
     derived,
     sites: [site],
   } = manifest;
-  const record = pick([segment, segment, segment, derived, site.journal[0], segment.stores[0], manifest]);
+  const record = pick([
+    segment.docs,
+    segment.index,
+    segment.index,
+    derived,
+    site.journal[0],
+    segment.stores[0],
+    manifest,
+  ]);
   if (record === manifest) {
     const holder = pick([
       segment,
-      segment.sections,
+      segment.docs,
+      segment.docs.sections,
+      segment.index,
+      segment.index.sections,
       segment.stores[0],
       derived,
       derived.sections,
@@ -216,7 +224,7 @@ test("a pack whose checksums are valid and whose content lies gives a result or 
   const [site, source] = [await startSite(linked(12)), openEngine()];
   await source.crawlSite(site.url());
   const honest = await source.exportPack();
-  expect((await unpack(honest)).manifest.segments[0].sections).toHaveLength(SECTIONS.length);
+
   const outcomes = { result: 0, error: 0 };
   const attempt = (work) =>
     work.then(

@@ -2,6 +2,7 @@
  * The index in IndexedDB. `state` holds the sealed manifest and the list of stored files. `blobs` holds each index file
  * whole, as its sealed blocks; `blocks` holds each sealed block of the other files, under file × 2²⁰ + its number.
  * Chromium reads a whole Blob eight times as fast as its blocks, and a few scattered blocks twice as fast as slices.
+ * A Blob is a file of its own on the disk, which cleaning tools are known to delete, so it holds only what can be rebuilt.
  */
 import { type DBSchema, type IDBPDatabase, type IDBPTransaction, openDB, unwrap } from "idb";
 import { concatBytes } from "../../codec/bytes.ts";
@@ -62,7 +63,11 @@ export class IdbStore implements BlockStore {
     return runs.map(async (run) => {
       const blob = this.blobs.get(run.file);
       const sealed = await (blob ? sliceOf(blob, run) : valuesOf(await blocks(), run));
-      if (!sealed) throw new WormeryError("missing", `The index is damaged: a block of file ${run.file} is missing.`);
+      if (!sealed)
+        throw new WormeryError(
+          "missing",
+          `The index is damaged: a block of file ${run.file} is missing. Check and repair it in Settings.`,
+        );
       return unseal(sealed, BLOCK, run.file, run.first);
     });
   }
@@ -142,15 +147,7 @@ export class IdbStore implements BlockStore {
       } catch {
         // It has already ended.
       }
-      const isFull = [error, transaction.error].some(
-        (cause) => cause instanceof DOMException && cause.name === "QuotaExceededError",
-      );
-      throw isFull
-        ? new WormeryError(
-            "full",
-            "The browser's storage is full. What was committed is safe: free some space or remove a site, then resume.",
-          )
-        : error;
+      throw writeError(transaction.error?.name === "QuotaExceededError" ? transaction.error : error);
     }
     // The Blobs that were written are in memory, and those that are read back are on the disk.
     await this.readManifest();
@@ -200,4 +197,16 @@ function sliceOf(blob: Blob, { first, count }: BlockRun): Promise<Uint8Array | u
     (bytes) => new Uint8Array(bytes),
     (error: unknown) => (error instanceof DOMException ? undefined : Promise.reject(error)),
   );
+}
+
+function writeError(error: unknown): unknown {
+  if (!(error instanceof DOMException)) return error;
+  const advice = "What was committed is safe: free some space or remove a site, then resume.";
+  // A disk that fills up before the quota does fails with no particular name.
+  return error.name === "QuotaExceededError"
+    ? new WormeryError("full", `The browser's storage is full. ${advice}`)
+    : new WormeryError(
+        "full",
+        `The browser could not write to its storage (${error.message}), as when the disk is full. ${advice}`,
+      );
 }
