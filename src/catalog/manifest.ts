@@ -37,8 +37,16 @@ export function emptyManifest(): Manifest {
   };
 }
 
+/** Refuses what `loadManifest` would refuse, since nothing could then open or mend the index. */
 export function encodeManifest(manifest: Manifest): Uint8Array {
-  return toUtf8(JSON.stringify(manifest));
+  const json = JSON.stringify(manifest);
+  const [issue] = v.safeParse(Manifest, JSON.parse(json), { abortEarly: true }).issues ?? [];
+  if (issue)
+    throw new WormeryError(
+      "argument",
+      `Nothing was stored, because of a bad ${v.getDotPath(issue)}: ${issue.message}.`,
+    );
+  return toUtf8(json);
 }
 
 export async function loadManifest(source: BlockSource): Promise<Manifest> {

@@ -6,6 +6,8 @@ const Text = v.pipe(v.string(), v.maxLength(LIMITS.urlLength * 2));
 const Texts = v.array(Text);
 const Address = v.pipe(Text, v.url());
 const Positive = v.pipe(Count, v.minValue(1));
+/** Up to a century, so that every due time is a whole number that JSON keeps. */
+const Hours = v.pipe(v.number(), v.gtValue(0), v.maxValue(876_000));
 
 /** What the robot may fetch of a site, and how. */
 export const Rules = v.object({
@@ -29,9 +31,9 @@ export const Rules = v.object({
   /** Whether the bytes of content images are kept. */
   images: v.boolean(),
   /** Hours between visits to a page; "auto" adapts to each page, and "never" leaves refreshes to the user. */
-  schedule: v.union([v.picklist(["auto", "never"]), v.pipe(v.number(), v.gtValue(0))]),
+  schedule: v.union([v.picklist(["auto", "never"]), Hours]),
   /** Schedules for the paths that match a pattern; the first match wins. */
-  schedules: v.array(v.object({ pattern: Text, hours: v.pipe(v.number(), v.gtValue(0)) })),
+  schedules: v.array(v.object({ pattern: Text, hours: Hours })),
 });
 export type Rules = v.InferOutput<typeof Rules>;
 

@@ -2,7 +2,7 @@
 import { IMAGE_TYPE } from "../catalog/assets.ts";
 import { compareText } from "../codec/arrays.ts";
 import { getOrMake } from "../codec/maps.ts";
-import { decoding, messageOf } from "../errors.ts";
+import { decoding, messageOf, WormeryError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { type Assembled, assemblePage } from "../page/assemble.ts";
 import { type Document, readDocument } from "../page/documents.ts";
@@ -119,7 +119,11 @@ export class Worm {
     const results: Built[] = [];
     for (const document of documents) {
       try {
-        const assembled = assemblePage(document.url, await readDocument(document, this.extractPdf), this.resolver);
+        const draft = await readDocument(document, this.extractPdf);
+        // A scanned PDF or an empty file would otherwise seem to be searchable.
+        const refusal = "bytes" in document && textLengthOf(draft) === 0 ? refusalOf(draft) : undefined;
+        if (refusal) throw new WormeryError("unreadable", refusal.reason);
+        const assembled = assemblePage(document.url, draft, this.resolver);
         const { page, checksum } = assembled;
         pages.push(assembled);
         results.push({ url: page.url, key: keyOf(page.url), checksum, title: page.title });

@@ -3,6 +3,7 @@ import type { Rules, Site } from "../catalog/site.ts";
 import { siteDueAt } from "../crawl/schedule.ts";
 import { Scope } from "../crawl/scope.ts";
 import { LIMITS } from "../limits.ts";
+import { defined } from "./arguments.ts";
 
 /** Commits a site's new rules, and brings its ledger into line with them. */
 export async function applyRules(
@@ -13,7 +14,9 @@ export async function applyRules(
 ): Promise<void> {
   const { catalog } = library;
   const before = site.rules;
-  const rules = { ...before, ...edit.rules };
+  // A limit that is given as undefined is lifted. Any other rule then stays as it is.
+  const { maxDepth, maxBytes } = { ...before, ...edit.rules };
+  const rules = { ...before, ...defined(edit.rules), maxDepth, maxBytes };
   const differs = (...fields: (keyof Rules)[]): boolean =>
     fields.some((field) => JSON.stringify(before[field]) !== JSON.stringify(rules[field]));
   const scope = await Scope.of(rules, []);

@@ -1,5 +1,5 @@
 /** The searcher: it answers from a snapshot of the index and of any attached packs, and never writes. */
-import * as v from "valibot";
+
 import { type Asset, listAssets } from "../catalog/assets.ts";
 import {
   emptyManifest,
@@ -26,7 +26,7 @@ import { CachedFiles } from "../storage/files.ts";
 import type { BlockSource } from "../storage/store.ts";
 import { parseUrl } from "../url/address.ts";
 import { keyOf } from "../url/identity.ts";
-import { checked, SearchArguments } from "./arguments.ts";
+import { checked } from "./arguments.ts";
 import { AttachedPack, isOutdated } from "./federation.ts";
 
 import { holdingOf } from "./holding.ts";
@@ -92,8 +92,8 @@ export class Searcher {
   }
 
   async search(query: string, options: SearchOptions = {}): Promise<SearchResult> {
-    checked(v.string(), query, "query");
-    checked(SearchArguments, options, "options");
+    checked("query", query);
+    checked("search options", options);
     const result = await this.answer((model) =>
       search(options.weights ? new Model(model.collection, { ...WEIGHTS, ...options.weights }) : model, query, options),
     );
@@ -105,13 +105,13 @@ export class Searcher {
 
   /** The query with its last word finished in the commonest ways. */
   complete(query: string, limit = 6): Promise<string[]> {
-    return this.answer((model) => complete(model, query, limit));
+    return this.answer((model) => complete(model, checked("query", query), checked("limit", limit)));
   }
 
   /** The stored copy of a page, with the words of `query` marked; undefined if there is none. */
   async read(url: string, query = ""): Promise<StoredPage | undefined> {
-    if (!parseUrl(url)) throw new WormeryError("argument", `“${url.slice(0, 200)}” is not a URL.`);
-    return this.answer((model) => read(model, url, query));
+    if (!parseUrl(checked("url", url))) throw new WormeryError("argument", `“${url.slice(0, 200)}” is not a URL.`);
+    return this.answer((model) => read(model, url, checked("query", query)));
   }
 
   /** A stored favicon or image. */
@@ -150,6 +150,7 @@ export class Searcher {
 
   /** Searches a pack where it lies, beside the index. If it cannot be opened now this throws, and it is tried again later. */
   async attach(location: string): Promise<void> {
+    checked("url", location);
     const pack =
       this.packs.find((each) => each.location === location) ?? new AttachedPack(location, this.parts.openPack);
     if (!this.packs.includes(pack)) this.packs.push(pack);

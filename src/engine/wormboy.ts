@@ -24,8 +24,8 @@ import { type TextDocument, toTextDocument } from "../page/documents.ts";
 
 import { type Files, storedFiles } from "../storage/files.ts";
 import type { BlockSource, BlockStore } from "../storage/store.ts";
-import { parseUrl } from "../url/address.ts";
-import { CrawlOptions, checked, RuleChanges } from "./arguments.ts";
+
+import { type CrawlOptions, checked } from "./arguments.ts";
 import { Crawler } from "./crawler.ts";
 import type { WormeryEvent } from "./events.ts";
 import {
@@ -95,12 +95,12 @@ export class Wormboy {
 
   /** Hosts or patterns that no crawl may fetch. */
   setBlockList(blockList: string[]): void {
-    this.crawler.blockList = blockList;
+    this.crawler.blockList = checked("block list", blockList);
   }
 
   /** The checking visit. It stores nothing. */
   inspect(url: string): Promise<Survey> {
-    return this.task(() => this.crawler.inspect(url));
+    return this.task(() => this.crawler.inspect(checked("url", url)));
   }
 
   /** Resolves once every page is committed and the link ranks are up to date. */
@@ -109,14 +109,15 @@ export class Wormboy {
       const { signal } = this.pausing;
       const orders = await this.crawler.plan(
         (await loadManifest(this.parts.store)).sites,
-        checked(CrawlOptions, options, "options"),
+        checked("crawl options", options),
       );
       return this.crawling((library) => this.crawler.run(library, orders, signal));
     });
   }
 
   /** Finishes the crawls that were paused or cut off: the given sites', or else all but those that a pack brought. */
-  resume(sites?: string[]): Promise<CrawlSummary> {
+  async resume(sites?: string[]): Promise<CrawlSummary> {
+    checked("sites", sites);
     return this.runSites((site) => sites?.includes(site.id) ?? (site.state !== "done" && !site.imported), undefined);
   }
 
@@ -126,7 +127,8 @@ export class Wormboy {
   }
 
   /** Visits sites again. Without `sites`, "due" takes those whose schedule calls for it, and the others take all. */
-  refresh({ sites, mode = "all" }: { sites?: string[]; mode?: Refresh } = {}): Promise<CrawlSummary> {
+  async refresh(options?: { sites?: string[]; mode?: Refresh }): Promise<CrawlSummary> {
+    const { sites, mode = "all" } = checked("refresh options", options);
     const now = this.parts.clock.now();
     return this.runSites((site) => sites?.includes(site.id) ?? (mode !== "due" || isDue(site, now)), mode);
   }
@@ -160,10 +162,10 @@ export class Wormboy {
   }
 
   /** Changes a site's name or rules. Pages that the new rules leave out are removed; `resume` fetches what they let in. */
-  async editSite(id: string, { name, ...rules }: Partial<Rules> & { name?: string }): Promise<void> {
-    const changes = checked(RuleChanges, rules, "rules");
+  async editSite(id: string, changes: Partial<Rules> & { name?: string }): Promise<void> {
+    const { name, ...rules } = checked("site changes", changes);
     await this.changeSite(id, async (library, site) => {
-      await applyRules(library, site, { name, rules: changes }, this.parts.clock.now());
+      await applyRules(library, site, { name, rules }, this.parts.clock.now());
       await library.rest();
     });
   }
@@ -178,8 +180,7 @@ export class Wormboy {
 
   /** Resolves once the documents are committed. A URL that is already there is replaced. */
   async add(documents: TextDocument[]): Promise<void> {
-    if (!Array.isArray(documents)) throw new WormeryError("argument", "add() takes an array of documents.");
-    const items = documents.map(toTextDocument);
+    const items = checked("documents", documents).map(toTextDocument);
     await this.write(async (library) => {
       const { pages, problems } = await this.load(library, items, "added", "Added pages", []);
       if (problems.length > 0) throw new WormeryError("unreadable", `${problems[0].name}: ${problems[0].reason}`);
@@ -195,9 +196,8 @@ export class Wormboy {
   }
 
   /** Indexes the user's own files. One that cannot be read is reported, and the rest go on. */
-  async addFiles(files: InputFile[], { name, baseUrl = "file:///" }: FilesOptions): Promise<Loaded> {
-    if (!parseUrl("page", baseUrl))
-      throw new WormeryError("argument", `“${baseUrl}” is no base URL; write it like https://example.org/docs/`);
+  async addFiles(given: InputFile[], options: FilesOptions): Promise<Loaded> {
+    const [files, { name, baseUrl }] = [checked("files", given), checked("file options", options)];
     return this.write(async (library) => {
       const id = `files-${fingerprint(`${name} ${baseUrl}`).toString(36)}`;
       const loaded = await this.load(library, readFiles(files, baseUrl), id, name, [baseUrl], this.pausing.signal);
@@ -221,7 +221,8 @@ export class Wormboy {
   }
 
   /** Everything, or the sites with the given ids, as one pack. */
-  async exportPack({ sites }: { sites?: string[] } = {}): Promise<Blob> {
+  async exportPack(options?: { sites?: string[] }): Promise<Blob> {
+    const { sites } = checked("export options", options);
     let parts: BlobPart[] = [];
     let loose = 0;
     await this.exportTo(async (bytes) => {
@@ -233,6 +234,7 @@ export class Wormboy {
   }
 
   async exportTo(sink: Sink, sites?: string[]): Promise<void> {
+    checked("sites", sites);
     await this.settled();
     const { store } = this.parts;
     const write = (files: Files, manifest: Manifest): Promise<void> =>
@@ -244,7 +246,8 @@ export class Wormboy {
   }
 
   /** The sites and their rules, without any page. */
-  async exportRecipe({ sites }: { sites?: string[] } = {}): Promise<string> {
+  async exportRecipe(options?: { sites?: string[] }): Promise<string> {
+    const { sites } = checked("export options", options);
     return writeRecipe((await loadManifest(this.parts.store)).sites.filter(({ id }) => sites?.includes(id) ?? true));
   }
 
@@ -260,7 +263,7 @@ export class Wormboy {
 
   /** Merges several packs, each all or nothing, and computes the link ranks once. */
   async importPacks(packs: (Blob | string)[]): Promise<void> {
-    for (const pack of packs) await this.inspectPack(pack);
+    for (const pack of checked("packs", packs)) await this.inspectPack(pack);
     await this.write(async (library) => {
       for (const pack of packs)
         await this.withPack(pack, (source) => importPack(library, source, this.transfer("import")));
@@ -270,17 +273,17 @@ export class Wormboy {
   }
 
   /** Every URL met, with its outcome and the reason. */
-  pages(query: PagesQuery = {}): Promise<{ pages: PageOutcome[]; total: number }> {
-    return this.task(() => this.sessions.report((catalog) => listPages(catalog, query)));
+  pages(query?: PagesQuery): Promise<{ pages: PageOutcome[]; total: number }> {
+    return this.task(() => this.sessions.report((catalog) => listPages(catalog, checked("page options", query))));
   }
 
   outsideSites(site: string): Promise<OutsideSite[]> {
-    return this.task(() => this.sessions.report((catalog) => listOutsideSites(catalog, site)));
+    return this.task(() => this.sessions.report((catalog) => listOutsideSites(catalog, checked("site", site))));
   }
 
   /** Pages that are new or changed since a moment, in milliseconds since 1970. */
   changes(since: number): Promise<PageChange[]> {
-    return this.task(() => this.sessions.report((catalog) => listChanges(catalog, since)));
+    return this.task(() => this.sessions.report((catalog) => listChanges(catalog, checked("since", since))));
   }
 
   /** Walks everything that is stored, and gives a message for each damaged part. */
@@ -345,7 +348,7 @@ export class Wormboy {
   }
 
   private async changeSite(id: string, work: (library: Library, site: Site) => Promise<void>): Promise<void> {
-    await this.crawler.stop(id);
+    await this.crawler.stop(checked("site", id));
     await this.write((library) => {
       const site = library.catalog.site(id);
       if (!site) throw new WormeryError("argument", `There is no site with the id “${id}”.`);
@@ -368,8 +371,7 @@ export class Wormboy {
   }
 
   private async withPack<T>(pack: Blob | string, work: (source: BlockSource) => Promise<T>): Promise<T> {
-    if (typeof pack !== "string" && !(pack instanceof Blob))
-      throw new WormeryError("argument", "A pack is given as a Blob, a File or its location.");
+    checked("pack", pack);
     const source = await (typeof pack === "string" ? this.parts.openPack(pack) : PackSource.open(blobAccess(pack)));
     return work(source).finally(() => source.close());
   }

@@ -10,6 +10,7 @@ import { chunksOf, type InputFile, type Item } from "./input.ts";
 
 export async function* readWarc(name: string, stream: ReadableStream<Uint8Array>): AsyncGenerator<Item> {
   let records = 0;
+  let pages = 0;
   for await (const record of new WARCParser(chunksOf(stream))) {
     if (!record.warcType)
       throw new WormeryError(
@@ -24,9 +25,11 @@ export async function* readWarc(name: string, stream: ReadableStream<Uint8Array>
       for await (const _ of rest);
       if (rest.limit > 0) throw new WormeryError("unreadable", `It ends in the middle of record ${records}.`);
     }
+    pages += Number(item !== undefined && !("location" in item));
     if (item) yield item;
   }
   if (records === 0) throw new WormeryError("unreadable", "It holds no WARC record.");
+  if (pages === 0) yield { name, reason: "None of its records is a page that Wormery reads." };
 }
 
 async function itemOf(archive: string, record: WARCRecord): Promise<Item | undefined> {

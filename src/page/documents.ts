@@ -5,7 +5,7 @@ import { parseUrl } from "../url/address.ts";
 import { cleanLine, type Draft } from "./draft.ts";
 import { readBytes } from "./formats.ts";
 import { readHtml } from "./html/reader.ts";
-import { DAY_MS, type PageType } from "./page.ts";
+import { dayAt, type PageType } from "./page.ts";
 import type { PdfExtractor } from "./pdf.ts";
 import { readText } from "./plain.ts";
 
@@ -34,7 +34,7 @@ export type Document = TextDocument | FileDocument;
 export async function readDocument(document: Document, extractPdf: PdfExtractor): Promise<Draft> {
   if ("bytes" in document) {
     const draft = await readBytes(document.bytes, document.type, document.contentType, extractPdf);
-    return { ...draft, day: draft.day || Math.max(0, Math.floor(document.modified / DAY_MS)) };
+    return { ...draft, day: draft.day || dayAt(document.modified) };
   }
   const title = cleanLine(document.title ?? "");
   if (!document.html) return { ...readText(document.text ?? ""), title };

@@ -106,9 +106,17 @@ export function linkLength(block: Block): number {
   return Math.min(length, block.text.length);
 }
 
+/** A later date, such as the year 9999 that some files carry, says nothing. */
+export const LAST_DAY = 100_000;
+
+/** Days since 1970; 0 for a time that cannot be a page's. */
+export function dayAt(ms: number): number {
+  const day = Math.floor(ms / DAY_MS);
+  return day > 0 && day <= LAST_DAY ? day : 0;
+}
+
 export function dayOf(date: string | undefined): number {
-  const day = Math.floor(Date.parse(date ?? "") / DAY_MS);
-  return day > 0 && day < 100_000 ? day : 0;
+  return dayAt(Date.parse(date ?? ""));
 }
 
 /** The URL against which the links in a page's blocks resolve. */

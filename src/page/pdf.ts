@@ -1,5 +1,5 @@
 import { cleanLine, type Draft, emptyDraft } from "./draft.ts";
-import { appendBlock, BlockKind, DAY_MS, makeBlock } from "./page.ts";
+import { appendBlock, BlockKind, dayAt, makeBlock } from "./page.ts";
 
 export interface PdfText {
   title: string;
@@ -16,7 +16,7 @@ export type PdfExtractor = (bytes: Uint8Array) => Promise<PdfText>;
 export function readPdf({ title, modified, sheets }: PdfText): Draft {
   const draft = emptyDraft("pdf");
   draft.title = cleanLine(title) || cleanLine(sheets[0]?.trim().split("\n", 1)[0] ?? "").slice(0, 120);
-  draft.day = Math.max(0, Math.floor(modified / DAY_MS));
+  draft.day = dayAt(modified);
   for (const [index, sheet] of sheets.entries()) {
     const joined = sheet.replace(/(?<=\p{Ll})-\n(?=\p{Ll})/gu, "");
     const paragraphs = joined

@@ -1,4 +1,4 @@
-import { dayOf } from "../page/page.ts";
+import { DAY_MS } from "../page/page.ts";
 import { languageCode } from "../text/language.ts";
 import { hostOf, parseUrl, readable } from "../url/address.ts";
 import type { Collection } from "./collection.ts";
@@ -21,11 +21,11 @@ export async function matchFilter(collection: Collection, { field, value }: Filt
     case "type":
       return collection.where((page) => collection.typeOf(page) === (TYPE_NAMES.get(lower) ?? lower));
     case "before": {
-      const day = dayOf(value);
+      const day = Date.parse(value) / DAY_MS;
       return collection.where((page) => collection.days[page] > 0 && collection.days[page] < day);
     }
     case "after": {
-      const day = dayOf(value);
+      const day = Date.parse(value) / DAY_MS;
       return collection.where((page) => collection.days[page] > 0 && collection.days[page] >= day);
     }
     case "url":

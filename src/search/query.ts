@@ -37,10 +37,14 @@ const MOST_NESTING = 20;
 
 type Piece = QueryNode | "(" | "-(" | ")" | "OR" | { kind: "join"; distance: number };
 
-export function parseQuery(typed: string): QueryNode {
+export function checkLength(typed: string): void {
   if (typed.length > LIMITS.queryLength) {
     throw new WormeryError("limit", `The query has ${typed.length} characters, and the most is ${LIMITS.queryLength}.`);
   }
+}
+
+export function parseQuery(typed: string): QueryNode {
+  checkLength(typed);
   const pieces = piecesOf(cleanText(typed)).reverse();
   return parseAll(pieces, 0);
 }

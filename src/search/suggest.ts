@@ -6,6 +6,7 @@ import { otherLayouts } from "./keyboard.ts";
 import { readLists } from "./lists.ts";
 import { formsOf, formsStarting, type Variant } from "./lookup.ts";
 import type { Plan, Word } from "./plan.ts";
+import { checkLength } from "./query.ts";
 import { slipCost, spellings } from "./spelling.ts";
 import type { Model } from "./terms.ts";
 
@@ -126,6 +127,7 @@ async function candidatesFor({ collection }: Model, word: Word): Promise<string[
 
 /** The query with its last word finished in the commonest ways. */
 export async function complete(model: Model, query: string, limit: number): Promise<string[]> {
+  checkLength(query);
   const last = tokensOf(query).findLast((token) => token.kind === TokenKind.word);
   if (last?.to !== query.length) return [];
   const typed = formOf(last.text);

@@ -1,7 +1,7 @@
 import { IntList } from "../codec/arrays.ts";
 import { BitReader } from "../codec/bits.ts";
 import { corrupt, decoding } from "../errors.ts";
-import { BlockKind, PAGE_TYPES } from "../page/page.ts";
+import { BlockKind, LAST_DAY, PAGE_TYPES } from "../page/page.ts";
 import type { Files } from "../storage/files.ts";
 import { hasPositions } from "../text/terms.ts";
 import { parseUrl } from "../url/address.ts";
@@ -31,7 +31,7 @@ export function checkSegment(files: Files, record: SegmentRecord): Promise<void>
     for (const doc of await reader.docs()) {
       const url = parseUrl(doc.url);
       expect(url !== undefined && keyOf(url) === doc.key, "a URL does not match its key");
-      expect(doc.type < PAGE_TYPES.length && doc.blocks > 0 && doc.day < 100_000, "a page's facts are impossible");
+      expect(doc.type < PAGE_TYPES.length && doc.blocks > 0 && doc.day <= LAST_DAY, "a page's facts are impossible");
     }
     await reader.links();
     // The postings of another analyzer are never read: they are rebuilt from the stored pages.

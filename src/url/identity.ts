@@ -2,7 +2,7 @@ import { fingerprint } from "../codec/hash.ts";
 
 const TRACKING =
   /^(?:utm_\w+|fbclid|gclid|dclid|gbraid|wbraid|msclkid|yclid|ysclid|igshid|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)|_openstat|mkt_tok|ref_src|phpsessid|jsessionid|aspsessionid\w*|session_?id|sessid|cfid|cftoken)(?:=|$)|^sid=[0-9a-z]{16,}$/i;
-const PATH_SESSION = /;jsessionid=[^/]*/i;
+const PATH_SESSION = /;jsessionid=[^/]*/gi;
 
 /** Unreserved characters lose their escapes and the other escapes are upper-cased, as RFC 3986 allows. */
 export function normalEscapes(text: string): string {
@@ -16,12 +16,18 @@ export function normalEscapes(text: string): string {
 /** The one spelling of all the URLs that name the same page. It is shown and compared, but never requested. */
 export function identityOf(address: string | URL): string {
   const url = typeof address === "string" ? new URL(address) : address;
-  const path = normalEscapes(url.pathname.replace(PATH_SESSION, ""));
   const root = url.href.startsWith(`${url.protocol}//`) ? `${url.protocol}//${url.host}` : url.protocol;
-  if (url.search === "") return root + path;
-  const parameters = url.search.slice(1).split("&");
+  const written = url.pathname + url.search;
+  const normal = normalEscapes(url.pathname).replace(PATH_SESSION, "") + normalQuery(url.search);
+  // One change can uncover another, as in `/..;jsessionid=1/` or `%%34%31`, so it goes on until nothing changes.
+  return normal === written ? root + normal : identityOf(root + normal);
+}
+
+function normalQuery(search: string): string {
+  if (search === "") return "";
+  const parameters = normalEscapes(search).slice(1).split("&");
   const query = parameters.filter((parameter) => parameter !== "" && !TRACKING.test(parameter)).join("&");
-  return query === "" ? root + path : `${root}${path}?${normalEscapes(query)}`;
+  return query === "" ? "" : `?${query}`;
 }
 
 /** The number under which every table files a URL. */

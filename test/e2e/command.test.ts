@@ -317,11 +317,14 @@ describe("index", () => {
       "c.wacz": "just text",
       "d.warc": warcRecord("https://a.test/cut", html("Cut")).subarray(0, -40),
       "e.jsonl": JSON.stringify([{ url: "https://a.test/3", text: "x" }], undefined, 2),
+      "f.warc": RECORDS[3],
+      "g.md": " \n",
+      "h.pdf": pdf("Scan", ""),
     });
     const { indexed, problems } = await runJson(["index", folder, "--out", scratch("a.wormpack")]);
     expect([indexed, problems.map(({ name }) => name)]).toEqual([
       2,
-      ["a.jsonl, line 4", "a.jsonl, line 5", "b.warc", "c.wacz", "d.warc", "e.jsonl"],
+      ["a.jsonl, line 4", "a.jsonl, line 5", "b.warc", "c.wacz", "d.warc", "e.jsonl", "f.warc", "g.md", "h.pdf"],
     ]);
   });
 });

@@ -27,7 +27,9 @@ export function scratch(name = "") {
 }
 
 const openPack = async (location) =>
-  location.startsWith("http") ? openRemotePack(location) : PackSource.open(blobAccess(await fs.openAsBlob(location)));
+  location.startsWith("http")
+    ? openRemotePack(location)
+    : PackSource.open(blobAccess(fs.existsSync(location) ? await fs.openAsBlob(location) : new Blob([])));
 
 /** Every name resolves to loopback. Unless `checked` is false, the whole index is walked by the checker when the test ends. */
 export function openEngine({

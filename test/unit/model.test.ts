@@ -145,3 +145,62 @@ test("pruned retrieval equals exhaustive retrieval over several segments with de
   expect(pruned).toBeLessThan(exhaustive * 0.8);
   await index.close();
 });
+
+test("whatever odd addresses and markup go in, the index passes its checker and its export imports", async () => {
+  const from = (units, maxLength) => fc.string({ unit: fc.constantFrom(...units), maxLength, size: "max" });
+  const address = from(
+    "/ / . .. % %2e %25 %34 %31 %75 a tm_x=1 u ? & # ;jsessionid=1 ;%6Asessionid=2 é \\".split(" "),
+    8,
+  );
+  const markup = from(
+    [
+      ..."<p> <h1> </h1> <dt\tid=a.b> <dd> <pre> </pre> <table><tr><td> </table> <li> <code> </code> <dfn> <br> </a> <title>".split(
+        " ",
+      ),
+      ...[
+        "<a href='#x'>",
+        "<a href=/y>",
+        "<img src=i.png alt='ｶﾞ z'>",
+        "<b style='font-size:0'>",
+        "<base href='//o/'>",
+        "&#0;",
+        "&#xd800;",
+      ],
+      ...[
+        "b",
+        "a.b",
+        "Ab",
+        "x_y",
+        "--f",
+        "c++",
+        "é",
+        "e\u0301",
+        "ｶ",
+        "ﾞ",
+        "漢",
+        "字",
+        "𠀀",
+        "ก",
+        "ั",
+        "ﷺ",
+        "\u00ad",
+        "'",
+        " ",
+        "\n",
+        ". ",
+        "¶",
+      ],
+    ],
+    40,
+  );
+  const pages = fc.sample(fc.tuple(address, markup), { seed: 7, numRuns: Number(process.env.FUZZ_RUNS ?? 1500) });
+  const [engine, importer] = [openEngine(), openEngine()];
+  for (const half of [0, 1])
+    await engine.add(
+      pages.filter((_, n) => n % 2 === half).map(([path, html]) => ({ url: `https://site.test/${path}`, html })),
+    );
+  await importer.importPack(await engine.exportPack());
+  expect((await importer.stats()).pages).toBeGreaterThan(500);
+  for (const query of ["漢字", '"a.b"', "ｶﾞ", "x SENTENCE y", "กั", "e*"])
+    expect(await importer.search(query)).toEqual(await engine.search(query));
+});

@@ -1,4 +1,5 @@
 import { createSinglebyteEncoder } from "@exodus/bytes/single-byte.js";
+import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { toMarkdown } from "../../src/cli/markdown.ts";
 import { loadCore } from "../../src/engine/setup.ts";
@@ -149,4 +150,17 @@ test.each([
   ["100,000 permalinks in one block", `<p>needle ${"some text <a href=#x>¶</a>".repeat(100_000)}`],
 ])("a page with %s is indexed", async (_, html) => {
   expect(await (await indexOf({ "/a": html })).paths("needle")).toEqual(["/a"]);
+});
+
+test("an identity is its own identity, or a page would stand under another key than its ledger entry", () => {
+  const unit = fc.constantFrom(
+    ..."/ . .. % %2e %25 %34 %31 %75 a tm_x=1 ? & ;jsessionid=1 ;%6Asessionid=2 é".split(" "),
+  );
+  fc.assert(
+    fc.property(fc.string({ unit, maxLength: 8, size: "max" }), (path) => {
+      const identity = identityOf(`https://site.test/${path}`);
+      expect(identityOf(identity)).toBe(identity);
+    }),
+    { seed: 8, numRuns: 5000 },
+  );
 });

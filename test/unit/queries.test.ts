@@ -41,6 +41,7 @@ test.each([
   ["lang:ru", ["/ru"]],
   ["lambda type:text", ["/notes"]],
   ["lambda before:2021", ["/cold"]],
+  ["lambda after:9999", []],
   ["lambda after:2023-01-10", ["/apart"]],
   ["warning: disk full", ["/docs/rm"]],
   ["foo(", ["/docs/rm"]],
