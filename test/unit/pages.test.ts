@@ -146,6 +146,7 @@ test.each([
   ["100,000 stray end tags", `${"<i>".repeat(400)}${"</u>".repeat(100_000)} needle`],
   ["a 10 MB word", `<p>${"a".repeat(10e6)} needle`],
   ["a million links", `<p>needle</p>${Array.from({ length: 1e6 }, (_, n) => `<a href=${n}>x</a>`).join("")}`],
+  ["400 tags left open over 100,000 blocks", `${"<b>".repeat(400)}${"<div>needle</div>".repeat(100_000)}`],
   ["100,000 landmarks", `<main>needle</main>${"<nav>x</nav><main>y</main>".repeat(50_000)}`],
   ["100,000 permalinks in one block", `<p>needle ${"some text <a href=#x>¶</a>".repeat(100_000)}`],
 ])("a page with %s is indexed", async (_, html) => {

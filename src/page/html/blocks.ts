@@ -3,6 +3,8 @@ import { appendBlock, type Block, BlockKind, Cell, makeBlock, type Span, SpanKin
 
 const LOOSE_SPACE = /[^\S ]| {2}/;
 const NOT_ASCII = /[^\t\n -~]/;
+/** Each span that is left open is repeated in every later block. There are only five kinds. */
+const OPEN_SPANS = 8;
 const IDS_PER_BLOCK = 4;
 const ID_LENGTH = 300;
 
@@ -20,6 +22,10 @@ export class BlockBuilder {
   private endsInSpace = true;
   private spans: Span[] = [];
   private readonly openSpans: Span[] = [];
+  private ignoredSpans = 0;
+  private lastLink: Span | undefined;
+  private textBeforeLink = "";
+  private spaceBeforeLink = true;
   private ids: string[] = [];
   /** Images wait for the end of the sentence that they stand in. */
   private readonly images: Block[] = [];
@@ -62,18 +68,31 @@ export class BlockBuilder {
   }
 
   openSpan(kind: SpanKind, href: string): void {
+    if (this.openSpans.length === OPEN_SPANS) {
+      this.ignoredSpans++;
+      return;
+    }
     const span = { kind, from: this.text.length, to: -1, href };
     this.spans.push(span);
     this.openSpans.push(span);
+    if (kind !== SpanKind.link) return;
+    this.lastLink = span;
+    this.textBeforeLink = this.text;
+    this.spaceBeforeLink = this.endsInSpace;
   }
 
-  /** With `discard`, the span's text goes too, if it is all in this block. */
+  /** With `discard`, a link's text goes too, if it is all in this block. */
   closeSpan(discard: boolean): void {
+    if (this.ignoredSpans > 0) {
+      this.ignoredSpans--;
+      return;
+    }
     const span = this.openSpans.pop();
     if (!span) return;
-    if (discard) {
-      this.text = this.text.slice(0, span.from);
-      this.endsInSpace = span.from === 0 || this.text.endsWith(" ");
+    if (discard && span === this.lastLink) {
+      // Cutting the text instead would copy all of it for each link.
+      this.text = this.textBeforeLink;
+      this.endsInSpace = this.spaceBeforeLink;
       this.spans.length = this.spans.lastIndexOf(span);
     } else span.to = this.text.length;
   }
