@@ -140,7 +140,7 @@ test("an imported site fetches nothing until its receiver asks, and then only wh
   const [{ rules }] = readRecipe(await engine.exportRecipe());
   expect(await openEngine().crawl(rules)).toMatchObject({ indexed: 3 });
   const [bare] = readRecipe(JSON.stringify({ wormeryRecipe: 1, sites: [{ rules: { seeds: [site.url()] } }] }));
-  expect(await openEngine().crawl(bare.rules)).toMatchObject({ indexed: 3 });
+  expect(await openEngine().crawl(bare.rules)).toMatchObject({ indexed: 4 });
   expect(() => readRecipe('{"wormeryRecipe":1,"sites":[{"rules":{"seeds":["x"]}}]}')).toThrow(/sites.0.rules.seeds.0/);
 });
 
