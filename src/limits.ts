@@ -21,6 +21,8 @@ export const LIMITS = {
   hostRestMs: 10 * 60_000,
   /** Open elements. Browsers stop nesting at 512 too; deeper tags are ignored and their text is kept. */
   htmlDepth: 512,
+  /** Open inline elements. Each is repeated in every later block, and there are only five kinds. */
+  openSpans: 8,
   /** Distinct links taken from a page, and URLs from a sitemap (whose protocol allows 50,000). */
   linksPerPage: 100_000,
   /** Servers commonly refuse longer URLs, and traps grow them without end. */
@@ -35,6 +37,8 @@ export const LIMITS = {
   defaultPages: 50_000,
   /** URLs outside the scope that one site's ledger lists. */
   outsideUrls: 100_000,
+  /** Hours between visits: a century, so that every due time is a whole number that JSON keeps. */
+  scheduleHours: 876_000,
   /** Characters of a query: a few pasted paragraphs. */
   queryLength: 10_000,
   /** Distinct words of a query that are looked up. */

@@ -6,8 +6,7 @@ const Text = v.pipe(v.string(), v.maxLength(LIMITS.urlLength * 2));
 const Texts = v.array(Text);
 const Address = v.pipe(Text, v.url());
 const Positive = v.pipe(Count, v.minValue(1));
-/** Up to a century, so that every due time is a whole number that JSON keeps. */
-const Hours = v.pipe(v.number(), v.gtValue(0), v.maxValue(876_000));
+const Hours = v.pipe(v.number(), v.gtValue(0), v.maxValue(LIMITS.scheduleHours));
 
 /** What the robot may fetch of a site, and how. */
 export const Rules = v.object({

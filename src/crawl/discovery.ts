@@ -3,7 +3,7 @@ import type { Catalog, Ledger } from "../catalog/catalog.ts";
 import { type LedgerEntry, makeEntry } from "../catalog/ledger.ts";
 import type { Site } from "../catalog/site.ts";
 import { LIMITS } from "../limits.ts";
-import type { Target } from "../page/resolver.ts";
+import { type Target, targetOf } from "../page/resolver.ts";
 import { hostOf } from "../url/address.ts";
 import type { UrlList } from "./lists.ts";
 import type { Scope } from "./scope.ts";
@@ -107,9 +107,10 @@ export class Discovery {
   }
 
   /** The site's own icon, if it lies on the site's own host. */
-  findIcon(page: LedgerEntry, declared: Target | undefined, fallback: Target | null): void {
-    const icon = declared && hostOf(declared.url) === hostOf(page.url) ? declared : fallback;
-    if (this.site.icon !== "" || !icon) return;
+  findIcon(page: LedgerEntry, declared: Target | undefined): void {
+    if (this.site.icon !== "") return;
+    const icon = declared && hostOf(declared.url) === hostOf(page.url) ? declared : targetOf("/favicon.ico", page.url);
+    if (!icon) return;
     this.site.icon = icon.url;
     this.meet(icon, 1, "image");
   }

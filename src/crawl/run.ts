@@ -360,7 +360,7 @@ export class Run {
     } else if (finding.kind === "list") discovery.followList(finding.list);
     else if (finding.kind === "page") {
       discovery.followLinks(entry, finding);
-      if (!finding.refusal) discovery.findIcon(entry, finding.icon, targetOf("/favicon.ico", entry.url));
+      if (!finding.refusal) discovery.findIcon(entry, finding.icon);
       if (!finding.refusal && entry.visitedAt === 0) this.mirrors.note(entry);
     }
     this.recorder.record(entry, answer, holder);

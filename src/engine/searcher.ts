@@ -116,7 +116,7 @@ export class Searcher {
 
   /** A stored favicon or image. */
   image(url: string): Promise<Blob | undefined> {
-    return this.answer(async () => {
+    return this.fromSnapshot(async () => {
       const asset = parseUrl(url) && (await (await this.assets()).get(keyOf(url))?.());
       return asset && new Blob([asset.bytes as Uint8Array<ArrayBuffer>], { type: asset.type });
     });
@@ -223,6 +223,11 @@ export class Searcher {
 
   private answer<T>(ask: (model: Model) => Promise<T>): Promise<T> {
     if (++this.answers === FEW_QUERIES && !this.parts.lingers) void this.hold();
+    return this.fromSnapshot(async () => ask(await this.model()));
+  }
+
+  /** Starts again if a merge takes a file away, or without a pack that fails. */
+  private fromSnapshot<T>(work: () => Promise<T>): Promise<T> {
     for (const pack of this.packs.filter((each) => each.isRested)) {
       // Tried in the background, so that a source that is still down slows no query.
       pack.failure &&= { ...pack.failure, at: Date.now() };
@@ -233,7 +238,7 @@ export class Searcher {
       for (;;) {
         const working = this.packs.filter((pack) => pack.source);
         try {
-          return await decoding("a part of the index", async () => ask(await this.model()));
+          return await decoding("a part of the index", work);
         } catch (error) {
           if (working.every((pack) => pack.source)) throw error;
           this.invalidate();

@@ -53,7 +53,7 @@ export function nowhere(pages: readonly number[]): Places {
 const NO_PLACES = new Int32Array();
 const decoded = new IntList();
 
-/** `pages` are sorted, and `form` is the word as it was typed. */
+/** `pages` are sorted but for any -1, which is passed over. `form` is the word as it was typed. */
 export function readPlaces(lists: readonly Lists[], pages: readonly number[], form: string): Awaitable<Places> {
   const wanted: { reader: PositionReader; likeness: number }[] = [];
   // Each list is merged into those before it, which costs least with the longest last.

@@ -1,9 +1,10 @@
 /** The conditions that need positions: phrases, words near each other, and words in one sentence. */
-import { gather } from "../codec/awaitable.ts";
+import { type Awaitable, gather } from "../codec/awaitable.ts";
+import type { Outline } from "../segment/outline.ts";
 import type { Collection } from "./collection.ts";
 import { LIKENESS_BITS, nowhere, type Places, readPlaces } from "./lists.ts";
 import { add, emptySet, listOf, type PageSet } from "./pages.ts";
-import { type Condition, isEmpty } from "./plan.ts";
+import { type Condition, isEmpty, type Word } from "./plan.ts";
 
 /** Positions are read for this many pages at a time, which bounds their memory. */
 const BATCH = 400;
@@ -28,10 +29,23 @@ export async function pagesInOrder(
 async function endsOf(collection: Collection, condition: Condition, pages: readonly number[]): Promise<Places> {
   if ("words" in condition) {
     const whole = condition.kind === "phrase" && condition.words.length > 1;
-    const words = await gather(condition.words, ({ term }) =>
-      readPlaces(whole ? term.lists.filter(({ variant }) => !variant.part) : term.lists, pages, ""),
-    );
-    return words.reduce((before, after) => beside(before, after, () => NEXT));
+    const read = ({ term }: Word, where: readonly number[]): Awaitable<Places> =>
+      readPlaces(whole ? term.lists.filter(({ variant }) => !variant.part) : term.lists, where, "");
+    let ends = await read(condition.words[0], pages);
+    for (const word of condition.words.slice(1)) {
+      const { starts } = ends;
+      // A word's positions are read only on the pages that have the phrase so far.
+      ends = beside(
+        ends,
+        await read(
+          word,
+          pages.map((page, n) => (starts[n + 1] > starts[n] ? page : -1)),
+        ),
+        1,
+        1,
+      );
+    }
+    return ends;
   }
   if (!("items" in condition)) return nowhere(pages);
   const operands = condition.items.filter((item) => !isEmpty(item) && item.kind !== "filter" && item.kind !== "not");
@@ -39,37 +53,30 @@ async function endsOf(collection: Collection, condition: Condition, pages: reado
   if (items.length === 0) return nowhere(pages);
   if (condition.kind !== "near") return items.reduce(either);
   const { distance } = condition;
-  const near: Reach = { from: (position) => position - distance, to: (position) => position + distance };
-  if (distance > 0) return items.reduce((before, after) => beside(before, after, () => near));
+  if (distance > 0) return items.reduce((before, after) => beside(before, after, -distance, distance));
   const outlines = await gather(pages, (page) => collection.outline(page));
-  const sentence = (n: number): Reach => {
-    const sentences = outlines[n].sentences();
-    return { from: (position) => sentences.seek(position).start, to: () => sentences.end - 1 };
-  };
-  return items.reduce((before, after) => beside(before, after, sentence));
+  return items.reduce((before, after) => beside(before, after, 0, 0, outlines));
 }
 
-/** The first and the last position at which an earlier word may stand, for a later word's position. */
-interface Reach {
-  from(position: number): number;
-  to(position: number): number;
-}
-
-const NEXT: Reach = { from: (position) => position - 1, to: (position) => position - 1 };
-
-/** Those of `after` that have one of `before` within their reach. It takes over the memory of `after`. */
-function beside(before: Places, after: Places, reachOn: (page: number) => Reach): Places {
+/**
+ * Those of `after` that lie from `least` to `most` positions past one of `before`, or with the pages' `outlines`,
+ * in a sentence that has one. It takes over the memory of `after`.
+ */
+function beside(before: Places, after: Places, least: number, most: number, outlines?: readonly Outline[]): Places {
   const { places } = after;
+  const earlier = before.places;
   const starts = [0];
   let kept = 0;
   for (let n = 0; n + 1 < after.starts.length; n++) {
-    const reach = reachOn(n);
+    const sentence = outlines?.[n].sentences();
     const end = before.starts[n + 1];
-    for (let at = after.starts[n], next = before.starts[n]; at < after.starts[n + 1] && next < end; at++) {
+    const last = after.starts[n + 1];
+    for (let at = after.starts[n], next = before.starts[n]; at < last && next < end; at++) {
       const position = places[at] >> LIKENESS_BITS;
-      const from = reach.from(position);
-      while (next < end && before.places[next] >> LIKENESS_BITS < from) next++;
-      if (next < end && before.places[next] >> LIKENESS_BITS <= reach.to(position)) places[kept++] = places[at];
+      const from = sentence ? sentence.seek(position).start : position - most;
+      while (next < end && earlier[next] >> LIKENESS_BITS < from) next++;
+      if (next < end && earlier[next] >> LIKENESS_BITS <= (sentence ? sentence.end - 1 : position - least))
+        places[kept++] = places[at];
     }
     starts.push(kept);
   }

@@ -32,6 +32,7 @@ export class PositionReader {
     const { columns, entry } = list;
     if (entry.positionsTo === entry.positionsFrom) return;
     for (let slot = 0, index = 0; slot < pages.length && index < entry.count; slot++) {
+      if (pages[slot] < base) continue;
       index = seek(columns, index, entry.count, pages[slot] - base);
       if (index === entry.count || columns[index] !== pages[slot] - base) continue;
       this.slots.push(slot);

@@ -1,10 +1,9 @@
+import { LIMITS } from "../../limits.ts";
 import { cleanText } from "../draft.ts";
 import { appendBlock, type Block, BlockKind, Cell, makeBlock, type Span, SpanKind } from "../page.ts";
 
 const LOOSE_SPACE = /[^\S ]| {2}/;
 const NOT_ASCII = /[^\t\n -~]/;
-/** Each span that is left open is repeated in every later block. There are only five kinds. */
-const OPEN_SPANS = 8;
 const IDS_PER_BLOCK = 4;
 const ID_LENGTH = 300;
 
@@ -68,7 +67,7 @@ export class BlockBuilder {
   }
 
   openSpan(kind: SpanKind, href: string): void {
-    if (this.openSpans.length === OPEN_SPANS) {
+    if (this.openSpans.length === LIMITS.openSpans) {
       this.ignoredSpans++;
       return;
     }
