@@ -92,6 +92,9 @@ export async function readFooter(access: RandomAccess): Promise<Footer> {
     throw damaged("its header fails its checksum");
 
   const size = await access.size();
+  // A writer fills in the committed length before it appends, so if that is still 0, the size was taken in time.
+  const latest = view.getFloat64(16, true) === 0 && !access.isRemote ? await access.read(0, HEADER_BYTES) : header;
+  if (latest.some((byte, at) => byte !== header[at])) return readFooter(access);
   const end = view.getFloat64(16, true) || size;
   if (!Number.isSafeInteger(end) || end > size || end < HEADER_BYTES + TRAILER_BYTES) throw cutShort();
   const trailer = await access.read(end - TRAILER_BYTES, TRAILER_BYTES);

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { compress, decompress } from "../../src/codec/compression.ts";
 import { WormeryError } from "../../src/errors.ts";
+import { encodeHeader, readFooter } from "../../src/pack/format.ts";
 import { readRecipe } from "../../src/pack/recipe.ts";
 import { blobAccess, PackSource } from "../../src/pack/source.ts";
 
@@ -287,4 +288,16 @@ test("a source that stops answering in the middle of a query steps aside", async
     total: 1,
     unavailable: [{ reason: expect.stringMatching(/cannot be reached/) }],
   });
+});
+
+test("a reader opens a streamed pack to which a writer starts to append at that very moment", async () => {
+  const streamed = await bytesOf(await (await indexOf(texts(0, 3))).exportPack());
+  const appending = Buffer.concat([encodeHeader(streamed.length), streamed.subarray(32), Buffer.alloc(500)]);
+  let bytes = streamed;
+  const access = {
+    name: "racing",
+    read: async (offset, length) => bytes.subarray(offset, offset + length),
+    size: async () => (bytes = appending).length,
+  };
+  expect((await readFooter(access)).end).toBe(streamed.length);
 });
