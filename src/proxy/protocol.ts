@@ -32,7 +32,7 @@ const ProxyRequest = v.object({
 });
 export type ProxyRequest = v.InferOutput<typeof ProxyRequest>;
 
-const Requests = v.pipe(v.array(ProxyRequest), v.maxLength(REQUESTS_PER_FRAME));
+const Requests = v.pipe(v.array(ProxyRequest), v.nonEmpty(), v.maxLength(REQUESTS_PER_FRAME));
 
 const Head = v.union([
   v.object({ id: v.number(), status: v.number(), headers: v.record(v.string(), v.string()), ms: v.number() }),

@@ -6,6 +6,7 @@ import { encodeHeader, readFooter } from "../../src/pack/format.ts";
 import { readRecipe } from "../../src/pack/recipe.ts";
 import { blobAccess, PackSource } from "../../src/pack/source.ts";
 
+import { DOC_SECTIONS, INDEX_SECTIONS } from "../../src/segment/format.ts";
 import { SegmentReader } from "../../src/segment/reader.ts";
 import { storedFiles } from "../../src/storage/files.ts";
 import { indexOf, movableClock, openEngine, scratch } from "../support/engine.ts";
@@ -228,6 +229,8 @@ test("a pack whose checksums are valid and whose content lies gives a result or 
   await source.crawlSite(site.url());
   const honest = await source.exportPack();
 
+  const [{ docs, index }] = (await unpack(honest)).manifest.segments;
+  expect([docs.sections.length, index.sections.length]).toEqual([DOC_SECTIONS.length, INDEX_SECTIONS.length]);
   const outcomes = { result: 0, error: 0 };
   const attempt = (work) =>
     work.then(

@@ -206,7 +206,7 @@ test("frames round-trip, and garbled ones decode to nothing or to something well
       expect(decodeAnswer(frame)).toEqual({ id: 1, answer });
       frame[at % frame.length] = byte;
       for (const garbled of [frame, body]) expect(typeof (decodeAnswer(garbled)?.answer.status ?? 0)).toBe("number");
-      expect(decodeRequests(text) ?? []).toEqual([]);
+      for (const garbled of [text, "[]"]) expect(decodeRequests(garbled)).toBeUndefined();
     }),
     { seed: 6, numRuns: 1000 },
   );
